@@ -1,0 +1,40 @@
+//! The command line: flags in, a report out, and an exit code.
+
+pub mod output;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::report::terminal::clean;
+
+/// Follows code clones through a repository's releases, and shows the fixes that missed a copy.
+#[derive(Parser)]
+#[command(name = "clonefate", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Analyse all releases
+    Scan,
+}
+
+/// Runs the command line. The exit code is 0 for success, 1 for a failed gate and 2 for an error.
+pub fn main() -> ExitCode {
+    run(Cli::parse().command).unwrap_or_else(|error| {
+        let message = format!("{error:#}");
+        let lines: Vec<_> = message.lines().map(clean).collect();
+        anstream::eprintln!("error: {}", lines.join("\n"));
+        ExitCode::from(2)
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Scan => anyhow::bail!("no stage is built yet"),
+    }
+}

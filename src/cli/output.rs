@@ -1,0 +1,58 @@
+//! Where results go: standard output, or a file that is written whole or not at all.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+/// Runs `write` on `file`, or on standard output where there is none. Colour codes reach only a
+/// terminal that wants them.
+pub fn styled(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut text = Vec::new();
+    write(&mut text)?;
+    match file {
+        Some(_) => {
+            raw(file, |out| anstream::adapter::strip_bytes(&text).try_for_each(|part| out.write_all(part)))
+        }
+        None => to_stdout(anstream::stdout().write_all(&text)),
+    }
+}
+
+/// Runs `write` on `file`, or on standard output where there is none, byte for byte.
+pub fn raw(file: Option<&Path>, write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> Result<()> {
+    match file {
+        Some(file) => to_file(file, write).with_context(|| format!("cannot write {}", file.display())),
+        None => to_stdout(buffered(io::stdout(), write)),
+    }
+}
+
+fn buffered(
+    out: impl Write + Send,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    write(&mut out)?;
+    out.flush()
+}
+
+/// A reader that has closed the pipe has all that it wants; the exit code still tells the result.
+fn to_stdout(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write to standard output"),
+    }
+}
+
+fn to_file(file: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> io::Result<()> {
+    // A device or a pipe, such as /dev/stdout, cannot be replaced.
+    if file.metadata().is_ok_and(|found| !found.is_file()) {
+        return buffered(std::fs::File::create(file)?, write);
+    }
+    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let mut draft = tempfile::Builder::new()
+        .prefix(".clonefate")
+        .make_in(folder.unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path))?;
+    buffered(draft.as_file_mut(), write)?;
+    draft.persist(file)?;
+    Ok(())
+}

@@ -1,0 +1,18 @@
+//! Follows code clones through a repository's releases.
+
+pub mod config;
+pub mod model;
+
+pub mod learn;
+
+pub mod language;
+
+pub mod source;
+
+pub mod parse;
+
+pub mod missed_fix;
+
+pub mod report;
+
+pub mod cli;

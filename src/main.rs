@@ -1,0 +1,8 @@
+//! The `clonefate` binary.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    clonefate::cli::main()
+}

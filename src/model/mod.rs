@@ -1,0 +1,10 @@
+//! The vocabulary that every stage shares: ids, source code as tokens, snapshots and histories.
+
+mod code;
+mod id;
+
+pub use code::{
+    Control, Fragment, FragmentKind, FragmentRef, Kind, LanguageId, ParsedFile, Place, Snapshot, SourceFile,
+    Span, SyntaxCounts, TokenSlice, Tokens,
+};
+pub use id::{BlobId, Digest, FindingId, GenealogyId, LineageId, token_id};

@@ -1,0 +1,1 @@
+//! End-to-end tests, in one binary so that it is linked once.
