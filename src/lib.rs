@@ -5,11 +5,17 @@ pub mod model;
 
 pub mod learn;
 
+pub mod similarity;
+
 pub mod language;
 
 pub mod source;
 
 pub mod parse;
+
+pub mod detect;
+
+pub mod genealogy;
 
 pub mod missed_fix;
 

@@ -1,6 +1,7 @@
 //! The command line: flags in, a report out, and an exit code.
 
 pub mod output;
+pub mod shared;
 
 use std::process::ExitCode;
 

@@ -1,10 +1,15 @@
 //! The vocabulary that every stage shares: ids, source code as tokens, snapshots and histories.
 
 mod code;
+mod history;
 mod id;
 
 pub use code::{
     Control, Fragment, FragmentKind, FragmentRef, Kind, LanguageId, ParsedFile, Place, Snapshot, SourceFile,
     Span, SyntaxCounts, TokenSlice, Tokens,
+};
+pub use history::{
+    Change, CloneType, Edit, EditMark, Group, History, LeftOut, Member, Metrics, Pattern, Reach, ReleaseInfo,
+    ReleaseRecord, Skipped, Step, Tally,
 };
 pub use id::{BlobId, Digest, FindingId, GenealogyId, LineageId, token_id};

@@ -1,0 +1,100 @@
+//! The flags that several commands share, and how they become settings.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use crate::config::{Granularity, Options, Settings};
+
+/// The formats that every command has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum PlainFormat {
+    /// For people
+    #[default]
+    Text,
+    /// One object with a `schema` number
+    Json,
+}
+
+/// Flags that mirror `clonefate.toml`, and `--db`.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Settings")]
+pub struct Shared {
+    /// The fewest tokens in a clone [default: 50]
+    #[arg(long, value_name = "N")]
+    min_tokens: Option<u32>,
+    /// The fewest lines in a clone [default: 5]
+    #[arg(long, value_name = "N")]
+    min_lines: Option<u32>,
+    /// The share of tokens that Type-3 clones have in common [default: 0.7]
+    #[arg(long, value_name = "SHARE")]
+    similarity: Option<f64>,
+    /// Compare functions, or control blocks too [default: function]
+    #[arg(long, value_name = "function|block")]
+    granularity: Option<Granularity>,
+    /// Leave out matching paths, written as in .gitignore; repeatable
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Keep tests, examples, vendored and generated code
+    #[arg(long)]
+    no_default_excludes: bool,
+    /// Take the matching tags as the releases; repeatable
+    #[arg(long, value_name = "GLOB")]
+    tags: Vec<String>,
+    /// Take this revision as the tip, and ignore later releases
+    #[arg(long, value_name = "REV")]
+    until: Option<String>,
+    /// How many releases the labels and the risk look ahead [default: 3]
+    #[arg(long, value_name = "N")]
+    horizon: Option<usize>,
+    /// Worker threads [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Seeds every random choice [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Print no progress and no notices
+    #[arg(short, long)]
+    quiet: bool,
+    /// Keep the store in this file, not in the user's cache folder
+    #[arg(long, value_name = "FILE")]
+    pub db: Option<PathBuf>,
+}
+
+impl Shared {
+    /// Lays these flags over a settings file, given as its name and bytes, and sizes the thread pool.
+    pub fn settings(&self, file: Option<(String, Vec<u8>)>) -> Result<Settings> {
+        let flags = Options {
+            min_tokens: self.min_tokens,
+            min_lines: self.min_lines,
+            similarity: self.similarity,
+            granularity: self.granularity,
+            exclude: self.exclude.clone(),
+            no_default_excludes: self.no_default_excludes.then_some(true),
+            tags: self.tags.clone(),
+            until: self.until.clone(),
+            horizon: self.horizon,
+            threads: self.threads,
+            seed: self.seed,
+            quiet: self.quiet.then_some(true),
+        };
+        let file = file.map(|(name, bytes)| Options::parse(&name, &bytes)).transpose()?;
+        let settings = flags.over(file.unwrap_or_default()).validate()?;
+        use_threads(settings.threads);
+        Ok(settings)
+    }
+}
+
+/// Sizes the process's thread pool; 0 is all cores. The first call decides.
+pub fn use_threads(threads: usize) {
+    // The only failure is that the pool exists already.
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+}
+
+/// Tells the user something beside the result, on standard error.
+pub fn notice(settings: &Settings, text: &str) {
+    if !settings.quiet {
+        anstream::eprintln!("note: {}", crate::report::terminal::clean(text));
+    }
+}

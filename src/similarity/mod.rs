@@ -1,0 +1,205 @@
+//! Longest common subsequences, diffs and alignments of token sequences.
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use imara_diff::{Algorithm, Diff, Token};
+use rapidfuzz::HashableChar;
+use rapidfuzz::distance::lcs_seq;
+use rustc_hash::FxHashMap;
+
+use crate::model::TokenSlice;
+
+/// The length of the longest common subsequence.
+pub fn lcs_len<T: HashableChar + Copy + PartialEq>(a: &[T], b: &[T]) -> usize {
+    lcs_seq::similarity(a.iter().copied(), b.iter().copied())
+}
+
+/// The length of the longest common subsequence, if it reaches `least`.
+pub fn lcs_at_least<T: HashableChar + Copy + PartialEq>(a: &[T], b: &[T], least: usize) -> Option<usize> {
+    let cutoff = lcs_seq::Args::default().score_cutoff(least);
+    lcs_seq::similarity_with_args(a.iter().copied(), b.iter().copied(), &cutoff)
+}
+
+/// One sequence of blinded tokens, prepared for comparison with many others.
+pub struct Probe(lcs_seq::BatchComparator<u8>);
+
+impl Probe {
+    /// Prepares a sequence.
+    pub fn new(kinds: &[u8]) -> Self {
+        Self(lcs_seq::BatchComparator::new(kinds.iter().copied()))
+    }
+
+    /// As [`lcs_at_least`].
+    pub fn lcs_at_least(&self, other: &[u8], least: usize) -> Option<usize> {
+        self.0.similarity_with_args(other.iter().copied(), &lcs_seq::Args::default().score_cutoff(least))
+    }
+}
+
+/// The fewest of `length` tokens that make up `share` of them.
+#[inline]
+pub fn share_of(length: usize, share: f64) -> usize {
+    // Without the margin, 0.7 of 10 would round up to 8.
+    (length as f64 * share - 1e-9).ceil() as usize
+}
+
+/// Token counts in a few buckets, from which an upper bound on a common subsequence costs a few
+/// instructions.
+#[derive(Clone, Copy, Debug)]
+pub struct Histogram {
+    counts: [u8; 64],
+    length: u32,
+}
+
+impl Histogram {
+    /// Counts a sequence.
+    pub fn new(tokens: impl IntoIterator<Item = u32>) -> Self {
+        let mut histogram = Self { counts: [0; 64], length: 0 };
+        for token in tokens {
+            let count = &mut histogram.counts[token as usize % 64];
+            *count = count.saturating_add(1);
+            histogram.length += 1;
+        }
+        histogram
+    }
+
+    /// No common subsequence of the two is longer than this. Shared buckets and full counters only
+    /// hide differences, so the bound holds.
+    #[inline]
+    pub fn lcs_bound(&self, other: &Self) -> usize {
+        let apart: u32 = self
+            .counts
+            .iter()
+            .zip(&other.counts)
+            .map(|(&a, &b)| (i32::from(a) - i32::from(b)).unsigned_abs())
+            .sum();
+        ((self.length + other.length - apart) / 2).min(self.length).min(other.length) as usize
+    }
+}
+
+/// Tokens that were replaced by others. Either side may be empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hunk {
+    /// The removed tokens' positions in the old sequence.
+    pub old: Range<usize>,
+    /// The added tokens' positions in the new one.
+    pub new: Range<usize>,
+}
+
+/// The edit script from `old` to `new`, in order.
+pub fn diff<T: Hash + Eq + Copy>(old: &[T], new: &[T]) -> Vec<Hunk> {
+    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let (old, new) = (&old[head..], &new[head..]);
+    let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+    let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
+
+    let mut numbers = FxHashMap::default();
+    let mut number = |token: &T| {
+        let next = Token(numbers.len() as u32);
+        *numbers.entry(*token).or_insert(next)
+    };
+    let before: Vec<Token> = old.iter().map(&mut number).collect();
+    let after: Vec<Token> = new.iter().map(&mut number).collect();
+    let mut script = Diff::default();
+    script.compute_with(Algorithm::Myers, &before, &after, numbers.len() as u32);
+    let place = |range: Range<u32>| head + range.start as usize..head + range.end as usize;
+    script.hunks().map(|hunk| Hunk { old: place(hunk.before), new: place(hunk.after) }).collect()
+}
+
+/// The positions that a diff leaves matched, as (old, new), in order.
+pub fn matched(hunks: &[Hunk], old_length: usize) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::with_capacity(old_length);
+    let (mut old, mut new) = (0, 0);
+    for hunk in hunks {
+        pairs.extend((old..hunk.old.start).zip(new..));
+        (old, new) = (hunk.old.end, hunk.new.end);
+    }
+    pairs.extend((old..old_length).zip(new..));
+    pairs
+}
+
+/// The positions that correspond in two copies, in order. Equal tokens anchor the alignment, and
+/// blinded ones fill its gaps, so a renamed variable lines up with its counterpart.
+pub fn align(a: TokenSlice<'_>, b: TokenSlice<'_>) -> Vec<(usize, usize)> {
+    if a.kinds == b.kinds {
+        return matched(&[], a.len());
+    }
+    let mut gaps = Vec::new();
+    for Hunk { old, new } in diff(a.ids, b.ids) {
+        if old.is_empty() || new.is_empty() {
+            gaps.push(Hunk { old, new });
+            continue;
+        }
+        gaps.extend(diff(&a.kinds[old.clone()], &b.kinds[new.clone()]).into_iter().map(|inner| Hunk {
+            old: old.start + inner.old.start..old.start + inner.old.end,
+            new: new.start + inner.new.start..new.start + inner.new.end,
+        }));
+    }
+    matched(&gaps, a.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plain_lcs(a: &[u8], b: &[u8]) -> usize {
+        let mut row = vec![0; b.len() + 1];
+        for x in a {
+            let mut diagonal = 0;
+            for (j, y) in b.iter().enumerate() {
+                let best = if x == y { diagonal + 1 } else { row[j].max(row[j + 1]) };
+                diagonal = std::mem::replace(&mut row[j + 1], best);
+            }
+        }
+        row[b.len()]
+    }
+
+    fn random_pair(rng: &mut fastrand::Rng) -> (Vec<u8>, Vec<u8>) {
+        let alphabet = rng.u8(2..100);
+        let a: Vec<u8> = (0..rng.usize(0..700)).map(|_| rng.u8(..alphabet)).collect();
+        let mut b = a.clone();
+        for _ in 0..rng.usize(0..12) {
+            let start = rng.usize(..=b.len());
+            let end = (start + rng.usize(..30)).min(b.len());
+            let inserted: Vec<u8> = (0..rng.usize(..30)).map(|_| rng.u8(..alphabet)).collect();
+            b.splice(start..end, inserted);
+        }
+        (a, b)
+    }
+
+    #[test]
+    fn every_way_to_the_lcs_agrees_with_the_textbook() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            let (a, b) = random_pair(&mut rng);
+            let length = plain_lcs(&a, &b);
+            assert_eq!(lcs_len(&a, &b), length);
+            for least in [length / 2, length.saturating_sub(1), length, length + 1] {
+                let expected = (length >= least).then_some(length);
+                assert_eq!(lcs_at_least(&a, &b, least), expected);
+                assert_eq!(Probe::new(&a).lcs_at_least(&b, least), expected);
+            }
+            let count = |tokens: &[u8]| Histogram::new(tokens.iter().map(|&token| token.into()));
+            assert!(count(&a).lcs_bound(&count(&b)) >= length);
+        }
+    }
+
+    #[test]
+    fn a_diff_turns_the_old_sequence_into_the_new() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        for _ in 0..100 {
+            let (mut old, new) = random_pair(&mut rng);
+            let hunks = diff(&old, &new);
+            assert!(matched(&hunks, old.len()).iter().all(|&(i, j)| old[i] == new[j]));
+            for hunk in hunks.into_iter().rev() {
+                old.splice(hunk.old, new[hunk.new].iter().copied());
+            }
+            assert_eq!(old, new);
+        }
+    }
+
+    #[test]
+    fn a_share_is_not_rounded_past_itself() {
+        assert_eq!([share_of(10, 0.7), share_of(11, 0.7), share_of(100, 0.07)], [7, 8, 7]);
+    }
+}
