@@ -22,11 +22,47 @@ impl Kind {
     pub const NAME: Kind = Kind(0);
     /// A number, string, character or boolean.
     pub const LITERAL: Kind = Kind(1);
+    /// `{`
+    pub const OPEN_BRACE: Kind = Kind(2);
+    /// `}`
+    pub const CLOSE_BRACE: Kind = Kind(3);
+    /// `(`
+    pub const OPEN_PAREN: Kind = Kind(4);
+    /// `)`
+    pub const CLOSE_PAREN: Kind = Kind(5);
+    /// `[`
+    pub const OPEN_BRACKET: Kind = Kind(6);
+    /// `]`
+    pub const CLOSE_BRACKET: Kind = Kind(7);
+    /// The start of an indented block, where indentation is syntax. It has no text.
+    pub const INDENT: Kind = Kind(8);
+    /// The end of an indented block. It has no text.
+    pub const DEDENT: Kind = Kind(9);
+    /// The end of a statement's line, where indentation is syntax. It has no text.
+    pub const NEWLINE: Kind = Kind(10);
+    /// `;`
+    pub const SEMICOLON: Kind = Kind(11);
+    /// `,`
+    pub const COMMA: Kind = Kind(12);
+    /// A character that means nothing in the language.
+    pub const OTHER: Kind = Kind(13);
 
     /// Whether blinding hides this token's text: it is a name or a literal.
     #[inline]
     pub fn is_word(self) -> bool {
         self.0 <= Self::LITERAL.0
+    }
+
+    /// Whether it is an opening bracket of any shape, or an indent.
+    #[inline]
+    pub fn opens(self) -> bool {
+        matches!(self, Self::OPEN_BRACE | Self::OPEN_PAREN | Self::OPEN_BRACKET | Self::INDENT)
+    }
+
+    /// Whether it is a closing bracket of any shape, or a dedent.
+    #[inline]
+    pub fn closes(self) -> bool {
+        matches!(self, Self::CLOSE_BRACE | Self::CLOSE_PAREN | Self::CLOSE_BRACKET | Self::DEDENT)
     }
 }
 
@@ -173,6 +209,10 @@ pub struct ParsedFile {
     pub fragments: Vec<Fragment>,
     /// The token ranges that ignore comments switch off, in order.
     pub ignored: Vec<Range<u32>>,
+    /// The token ranges of its preprocessor directives, in order.
+    pub directives: Vec<Range<u32>>,
+    /// The token ranges of tests that stand among other code, such as Rust's `#[cfg(test)]` modules.
+    pub tests: Vec<Range<u32>>,
     /// How many parts of the file could not be parsed.
     pub errors: u32,
 }

@@ -1,0 +1,162 @@
+//! Finds the tokens that ignore comments switch off, and the tests that stand among other code.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+use crate::language::Patterns;
+use crate::model::{FragmentKind, Kind, ParsedFile, Tokens};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Marker {
+    Start,
+    End,
+    /// One function or line.
+    Next,
+}
+
+/// What markers begin with, and the endings of each.
+const MARKERS: [(&str, &[(&str, Marker)]); 3] = [
+    ("CPD-O", &[("FF", Marker::Start), ("N", Marker::End)]),
+    ("jscpd:ignore", &[("-start", Marker::Start), ("-end", Marker::End)]),
+    ("clonefate:ignore", &[("-start", Marker::Start), ("-end", Marker::End), ("", Marker::Next)]),
+];
+
+static FINDERS: LazyLock<[Finder; 3]> = LazyLock::new(|| MARKERS.map(|(stem, _)| Finder::new(stem)));
+
+/// The markers in a file's comments, in order, each with its comment's byte range.
+fn markers(file: &ParsedFile) -> Vec<(Marker, Range<u32>)> {
+    let mut found = Vec::new();
+    for (finder, (stem, endings)) in FINDERS.iter().zip(MARKERS) {
+        for at in finder.find_iter(file.text.as_bytes()) {
+            let comment = file.comments.get(file.comments.partition_point(|it| it.end as usize <= at));
+            // In backticks a marker is being talked about.
+            let comment = comment.filter(|it| it.start as usize <= at && !file.text[..at].ends_with('`'));
+            let ends = |ending: &str| {
+                let rest = file.text[at + stem.len()..].strip_prefix(ending);
+                rest.is_some_and(|rest| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '-'))
+            };
+            if let (Some(comment), Some((_, marker))) = (comment, endings.iter().find(|(it, _)| ends(it))) {
+                found.push((at, *marker, comment.clone()));
+            }
+        }
+    }
+    found.sort_by_key(|(at, ..)| *at);
+    found.into_iter().map(|(_, marker, comment)| (marker, comment)).collect()
+}
+
+/// Whether [`ignored`] would look at the file's fragments.
+pub fn needs_functions(file: &ParsedFile) -> bool {
+    markers(file).iter().any(|(marker, _)| *marker == Marker::Next)
+}
+
+/// The token ranges that are switched off, in order and apart. A start without an end runs to the
+/// end of the file.
+pub fn ignored(file: &ParsedFile) -> Vec<Range<u32>> {
+    let spans = &file.tokens.spans;
+    let (mut ranges, mut since, mut last_line) = (Vec::new(), None, None);
+    for (marker, comment) in markers(file) {
+        let next = spans.partition_point(|span| span.start <= comment.start);
+        match marker {
+            Marker::Start => since = since.or(Some(next as u32)),
+            Marker::End => ranges.extend(since.take().map(|start| start..next as u32)),
+            Marker::Next => {
+                let line = target_line(file, &comment, next);
+                if line != last_line {
+                    ranges.extend(line.clone().map(|line| function_on(file, &line).unwrap_or(line)));
+                }
+                last_line = line;
+            }
+        }
+    }
+    ranges.extend(since.map(|start| start..spans.len() as u32));
+    merged(ranges)
+}
+
+/// The tokens of a comment's line, or of the next line with tokens if it stands alone.
+fn target_line(file: &ParsedFile, comment: &Range<u32>, next: usize) -> Option<Range<u32>> {
+    let spans = &file.tokens.spans;
+    let trails = |last: &usize| {
+        let between = file.text.as_bytes().get(spans[*last].end as usize..comment.start as usize);
+        memchr::memrchr(b'\n', between.unwrap_or_default()).is_none()
+    };
+    let line = spans.get(next.checked_sub(1).filter(trails).unwrap_or(next))?.line;
+    Some(
+        spans.partition_point(|it| it.line < line) as u32..spans.partition_point(|it| it.line <= line) as u32,
+    )
+}
+
+/// The tokens of the function whose header, with its annotations, this line is a part of.
+fn function_on(file: &ParsedFile, line: &Range<u32>) -> Option<Range<u32>> {
+    /// No header is longer.
+    const REACH: u32 = 500;
+    let tokens = file.all_tokens();
+    let unbroken = |range: Range<u32>| {
+        let mut depth = 0;
+        tokens.kinds[range.start as usize..range.end as usize].iter().all(|&kind| {
+            depth += i32::from(kind == Kind::OPEN_PAREN) - i32::from(kind == Kind::CLOSE_PAREN);
+            depth > 0
+                || !matches!(
+                    kind,
+                    Kind::OPEN_BRACE | Kind::CLOSE_BRACE | Kind::SEMICOLON | Kind::INDENT | Kind::DEDENT
+                )
+        })
+    };
+    let annotates = matches!(tokens.text(line.start as usize), "@" | "#");
+    let first = file.fragments.partition_point(|it| it.tokens.start + REACH < line.start);
+    let near = file.fragments[first..].iter().take_while(|it| it.tokens.start < line.end + REACH);
+    let mut functions = near.filter(|it| it.kind == FragmentKind::Function).map(|it| &it.tokens);
+    let function = functions.find(|function| match function.start {
+        start if start < line.start => function.end > line.start && unbroken(start..line.start),
+        start if start < line.end => true,
+        start => annotates && unbroken(line.start..start),
+    })?;
+    Some(function.start.min(line.start)..function.end)
+}
+
+fn merged(mut ranges: Vec<Range<u32>>) -> Vec<Range<u32>> {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|later, earlier| {
+        let touches = later.start <= earlier.end;
+        if touches {
+            earlier.end = earlier.end.max(later.end);
+        }
+        touches
+    });
+    ranges
+}
+
+/// The token ranges of the items that a test mark stands on, in order and apart.
+pub fn tests(tokens: &Tokens, marks: &Patterns) -> Vec<Range<u32>> {
+    let mut tests: Vec<Range<u32>> = Vec::new();
+    for start in marks.find(&tokens.ids, &tokens.kinds, &[], 0..tokens.ids.len()) {
+        if tests.last().is_some_and(|last| start < last.end as usize) {
+            continue;
+        }
+        let mut depth = 0;
+        let last = tokens.kinds[start..].iter().position(|&kind| {
+            depth += i32::from(kind.opens()) - i32::from(kind.closes());
+            depth < 0 || (depth == 0 && matches!(kind, Kind::SEMICOLON | Kind::CLOSE_BRACE))
+        });
+        let end = last.map_or(tokens.kinds.len(), |last| start + last + usize::from(depth == 0));
+        tests.push(start as u32..end as u32);
+    }
+    tests
+}
+
+/// Drops the fragments of a file's inline tests and switches their tokens off, as an ignore
+/// comment would. Returns the number of fragments dropped.
+pub fn leave_out_tests(file: &mut ParsedFile) -> usize {
+    let (tests, before) = (&file.tests, file.fragments.len());
+    if tests.is_empty() {
+        return 0;
+    }
+    file.fragments.retain(|fragment| {
+        let test = tests.get(tests.partition_point(|test| test.end <= fragment.tokens.start));
+        test.is_none_or(|test| test.start > fragment.tokens.start)
+    });
+    file.ignored = merged([&file.ignored[..], tests].concat());
+    before - file.fragments.len()
+}

@@ -1,0 +1,91 @@
+//! Turns indentation into tokens where it is syntax. Indenting differently then changes the tokens
+//! exactly when it changes the structure.
+
+use super::lexer::Lexed;
+use super::literal::{blanks_end, continuation_end};
+use crate::language::Language;
+use crate::model::{Kind, Span, Tokens, token_id};
+
+/// Adds an indent, or a newline and any dedents, between logical lines. A string that is a whole
+/// statement is documentation, and becomes a comment.
+pub fn add_structure(language: &Language, text: &str, lexed: &mut Lexed) {
+    let Tokens { ids, kinds, spans } = std::mem::take(&mut lexed.tokens);
+    let mut out = Structured { text, tokens: Tokens::default(), levels: Vec::new() };
+    let function_keyword = &language.profile.pieces.function_keyword;
+    let breaks_before =
+        |at: usize| at == 0 || at == spans.len() || line_ends_between(text, spans[at - 1], spans[at]);
+    let mut open = 0_usize;
+    for (at, (&kind, &span)) in kinds.iter().zip(&spans).enumerate() {
+        // No bracket holds a function, so one that was never closed ends here.
+        if (open == 0 || function_keyword.has(ids[at])) && breaks_before(at) {
+            open = 0;
+            if text[..span.end as usize].ends_with(['"', '\''])
+                && kind == Kind::LITERAL
+                && breaks_before(at + 1)
+            {
+                lexed.comments.push(span.start..span.end);
+                continue;
+            }
+            out.start_line(span);
+        }
+        open = (open + usize::from(kind.opens())).saturating_sub(usize::from(kind.closes()));
+        out.push(ids[at], kind, span);
+    }
+    out.end_line(0);
+    lexed.tokens = out.tokens;
+    lexed.comments.sort_by_key(|comment| comment.start);
+}
+
+fn line_ends_between(text: &str, before: Span, after: Span) -> bool {
+    let gap = &text.as_bytes()[before.end as usize..after.start as usize];
+    gap.contains(&b'\n') && continuation_end(gap, blanks_end(gap, 0)).is_none()
+}
+
+/// The width of the blanks that the line of `offset` starts with, with tab stops every eight columns.
+pub fn width(text: &str, offset: u32) -> usize {
+    // Looking back only so far keeps a file of one long line linear.
+    let before = &text.as_bytes()[(offset as usize).saturating_sub(4096)..offset as usize];
+    let line = &before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..];
+    let blanks = &line[..blanks_end(line, 0)];
+    blanks.iter().fold(0, |width, &blank| if blank == b'\t' { width / 8 * 8 + 8 } else { width + 1 })
+}
+
+struct Structured<'a> {
+    text: &'a str,
+    tokens: Tokens,
+    /// The widths of the first line and of the open blocks.
+    levels: Vec<usize>,
+}
+
+impl Structured<'_> {
+    fn push(&mut self, id: u32, kind: Kind, span: Span) {
+        self.tokens.ids.push(id);
+        self.tokens.kinds.push(kind);
+        self.tokens.spans.push(span);
+    }
+
+    /// Adds a token without text at the end of the last one.
+    fn mark(&mut self, kind: Kind) {
+        let Some(&Span { start, end, line }) = self.tokens.spans.last() else { return };
+        let line = line + self.text[start as usize..end as usize].matches('\n').count() as u32;
+        self.push(token_id(&[b'\n', kind.0]), kind, Span { start: end, end, line });
+    }
+
+    fn start_line(&mut self, first: Span) {
+        let width = width(self.text, first.start);
+        if self.levels.last().is_none_or(|&level| width > level) {
+            self.levels.push(width);
+            self.mark(Kind::INDENT);
+        } else {
+            self.end_line(width);
+        }
+    }
+
+    /// Ends a statement, and the blocks that are deeper than the next line.
+    fn end_line(&mut self, next_width: usize) {
+        self.mark(Kind::NEWLINE);
+        while self.levels.len() > 1 && self.levels.pop_if(|level| *level > next_width).is_some() {
+            self.mark(Kind::DEDENT);
+        }
+    }
+}

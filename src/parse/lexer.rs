@@ -1,0 +1,270 @@
+//! The lexer. One loop serves every language, driven by the tables built from its profile.
+
+use std::ops::Range;
+
+use memchr::{memchr_iter, memchr2};
+
+use super::literal::{self, Literals};
+use super::{Skip, indent, jsx};
+use crate::language::{Language, Start, TokenRules, Vocabulary};
+use crate::model::{Kind, Span, Tokens, token_id};
+
+/// The lexer's part of a [`ParsedFile`](crate::model::ParsedFile).
+#[derive(Default)]
+pub struct Lexed {
+    pub tokens: Tokens,
+    pub comments: Vec<Range<u32>>,
+    pub directives: Vec<Range<u32>>,
+}
+
+pub fn lex(language: &Language, text: &str) -> Result<Lexed, Skip> {
+    let rules = &language.profile.tokens;
+    let mut lexer = Lexer::new(language, text);
+    lexer.run();
+    if lexer.literals.gave_up() {
+        return Err(Skip::Unclosed);
+    }
+    let mut lexed = lexer.out;
+    if rules.indentation {
+        indent::add_structure(language, text, &mut lexed);
+    }
+    // Files stay in memory for a whole release or longer.
+    lexed.tokens.ids.shrink_to_fit();
+    lexed.tokens.kinds.shrink_to_fit();
+    lexed.tokens.spans.shrink_to_fit();
+    Ok(lexed)
+}
+
+/// Methods that read something take its first byte's offset and return the offset just past it.
+pub struct Lexer<'a> {
+    pub text: &'a str,
+    pub bytes: &'a [u8],
+    pub vocabulary: &'a Vocabulary,
+    pub markup: jsx::Markup<'a>,
+    pub line: u32,
+    rules: &'a TokenRules,
+    literals: Literals<'a>,
+    /// The first token of the directive that is being read.
+    directive: Option<u32>,
+    out: Lexed,
+}
+
+impl<'a> Lexer<'a> {
+    fn new(language: &'a Language, text: &'a str) -> Self {
+        let (rules, vocabulary, bytes) = (&language.profile.tokens, language.vocabulary(), text.as_bytes());
+        let room = bytes.len() / 4;
+        let tokens = Tokens {
+            ids: Vec::with_capacity(room),
+            kinds: Vec::with_capacity(room),
+            spans: Vec::with_capacity(room),
+        };
+        Self {
+            text,
+            bytes,
+            vocabulary,
+            markup: jsx::Markup::default(),
+            line: 1,
+            rules,
+            literals: Literals::new(rules, bytes),
+            directive: None,
+            out: Lexed { tokens, ..Lexed::default() },
+        }
+    }
+
+    fn run(&mut self) {
+        let (bytes, vocabulary) = (self.bytes, self.vocabulary);
+        let mut at = if bytes.starts_with(b"#!/") { self.line_comment(0) } else { 0 };
+        while let Some(&byte) = bytes.get(at) {
+            at = match vocabulary.starts[usize::from(byte)] {
+                Start::Space => at + 1,
+                Start::LineEnd => {
+                    self.line += 1;
+                    self.end_directive();
+                    at + 1
+                }
+                Start::Word => self.word(at),
+                Start::Number => self.literal(at, literal::number_end(bytes, at, self.rules)),
+                Start::Single => self.single(at),
+                Start::Operator => self.operator(at),
+                Start::Special => self.special(at),
+            };
+        }
+        self.end_directive();
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, id: u32, kind: Kind, start: usize, end: usize) -> usize {
+        let tokens = &mut self.out.tokens;
+        tokens.ids.push(id);
+        tokens.kinds.push(kind);
+        tokens.spans.push(Span { start: start as u32, end: end as u32, line: self.line });
+        end
+    }
+
+    #[inline(always)]
+    pub fn word_end(&self, from: usize) -> usize {
+        let rest = &self.bytes[from..];
+        from + rest.iter().position(|&byte| !self.vocabulary.in_word[usize::from(byte)]).unwrap_or(rest.len())
+    }
+
+    #[inline(always)]
+    fn word(&mut self, start: usize) -> usize {
+        let end = self.word_end(start + 1);
+        if matches!(self.bytes.get(end), Some(b'"' | b'\'' | b'#'))
+            && let Some(end) = self.string(start).or_else(|| self.prefixed_word(start))
+        {
+            return end;
+        }
+        let id = token_id(&self.bytes[start..end]);
+        let mut kind = self.vocabulary.kind_of(id);
+        let names_after = &self.rules.names_after;
+        if !names_after.ids().is_empty() && self.out.tokens.ids.last().is_some_and(|&id| names_after.has(id))
+        {
+            kind = Kind::NAME;
+        }
+        self.push(id, kind, start, end)
+    }
+
+    /// A name such as `@class`, `#private`, `r#type` or `'a`.
+    fn prefixed_word(&mut self, start: usize) -> Option<usize> {
+        let prefix = self.rules.word_prefixes.iter().find(|prefix| self.text[start..].starts_with(prefix))?;
+        let end = self.word_end(start + prefix.len());
+        (end > start + prefix.len())
+            .then(|| self.push(token_id(&self.bytes[start..end]), Kind::NAME, start, end))
+    }
+
+    #[inline(always)]
+    pub fn single(&mut self, at: usize) -> usize {
+        let (id, kind) = self.vocabulary.singles[usize::from(self.bytes[at])];
+        self.push(id, kind, at, at + 1)
+    }
+
+    #[inline(always)]
+    fn operator(&mut self, at: usize) -> usize {
+        let rest = &self.bytes[at..];
+        let longer = &self.vocabulary.operators[usize::from(rest[0])];
+        let fits = |text: &[u8]| rest.get(1) == text.get(1) && (text.len() == 2 || rest.starts_with(text));
+        match longer.iter().find(|operator| fits(operator.text.as_bytes())) {
+            Some(operator) => self.push(operator.id, operator.kind, at, at + operator.text.len()),
+            None => self.single(at),
+        }
+    }
+
+    /// A literal on one line.
+    #[inline]
+    fn literal(&mut self, start: usize, end: usize) -> usize {
+        self.push(token_id(&self.bytes[start..end]), Kind::LITERAL, start, end)
+    }
+
+    /// A literal that may span lines. Its id is the same whatever they end with.
+    pub fn long_literal(&mut self, start: usize, end: usize) -> usize {
+        let text = &self.text[start..end];
+        if memchr::memchr(b'\n', text.as_bytes()).is_none() {
+            return self.literal(start, end);
+        }
+        self.push(token_id(text.replace("\r\n", "\n").as_bytes()), Kind::LITERAL, start, end);
+        self.pass_lines(start, end)
+    }
+
+    pub fn pass_lines(&mut self, start: usize, end: usize) -> usize {
+        self.line += memchr_iter(b'\n', &self.bytes[start..end]).count() as u32;
+        end
+    }
+
+    fn string(&mut self, start: usize) -> Option<usize> {
+        let end = self.literals.string_end(start)?;
+        Some(self.long_literal(start, end))
+    }
+
+    fn special(&mut self, at: usize) -> usize {
+        let bytes = self.bytes;
+        let known = match bytes[at] {
+            b'.' if bytes.get(at + 1).is_some_and(u8::is_ascii_digit) => {
+                Some(self.literal(at, literal::number_end(bytes, at, self.rules)))
+            }
+            b'.' => Some(self.operator(at)),
+            b'\\' => literal::continuation_end(bytes, at).map(|end| self.pass_lines(at, end)),
+            b'#' if self.rules.preprocessor => self.start_directive(at),
+            b'<' if self.rules.jsx && self.expects_operand() => self.element(at),
+            b'{' | b'}' => Some(self.brace_in_markup(at)),
+            0x80.. => Some(self.non_ascii(at)),
+            _ => self.comment(at).or_else(|| self.regex(at)).or_else(|| self.string(at)),
+        };
+        known.or_else(|| self.prefixed_word(at)).unwrap_or_else(|| self.operator(at))
+    }
+
+    pub fn non_ascii(&mut self, at: usize) -> usize {
+        match self.text[at..].chars().next() {
+            // U+FFFD is what a Latin-1 no-break space decodes to.
+            Some(blank) if blank.is_whitespace() || matches!(blank, '\u{feff}' | '\u{fffd}') => {
+                at + blank.len_utf8()
+            }
+            _ => self.word(at),
+        }
+    }
+
+    pub fn comment(&mut self, at: usize) -> Option<usize> {
+        let rest = &self.bytes[at..];
+        if literal::begins(rest, &self.rules.line_comment) {
+            return Some(self.line_comment(at));
+        }
+        let end = literal::block_comment_end(self.bytes, at, self.rules)?;
+        self.out.comments.push(at as u32..end as u32);
+        Some(self.pass_lines(at, end))
+    }
+
+    fn line_comment(&mut self, at: usize) -> usize {
+        let mut end = self.line_end(at);
+        while self.rules.macros
+            && let Some(next) = literal::continuation_end(self.bytes, end - 1)
+        {
+            self.line += 1;
+            end = self.line_end(next);
+        }
+        self.out.comments.push(at as u32..end as u32);
+        end
+    }
+
+    fn line_end(&self, from: usize) -> usize {
+        memchr2(b'\n', b'\r', &self.bytes[from..]).map_or(self.bytes.len(), |length| from + length)
+    }
+
+    fn regex(&mut self, at: usize) -> Option<usize> {
+        let possible = self.rules.regex_literals && self.bytes[at] == b'/' && self.expects_operand();
+        let end = possible.then(|| self.literals.regex_end(at))??;
+        Some(self.literal(at, end))
+    }
+
+    /// Whether a `/` or a `<` here would start an operand, and so cannot be an operator.
+    fn expects_operand(&self) -> bool {
+        let Tokens { kinds, spans, .. } = &self.out.tokens;
+        let (Some(&kind), Some(span)) = (kinds.last(), spans.last()) else { return true };
+        let text = &self.text[span.start as usize..span.end as usize];
+        // After an operand, `!` is TypeScript's assertion that it is not null.
+        let asserts = || kinds.iter().nth_back(1).is_some_and(|kind| kind.is_word() || kind.closes());
+        let postfix = matches!(text, "++" | "--")
+            || (text == "!" && asserts() && self.bytes[span.end as usize] == b' ');
+        !(kind.is_word() || kind.closes() || postfix || text == "this")
+    }
+
+    /// Notes a directive if this `#` is first on its line, and passes over one that is only layout.
+    fn start_directive(&mut self, at: usize) -> Option<usize> {
+        let spans = &self.out.tokens.spans;
+        if self.directive.is_some() || spans.last().is_some_and(|last| last.line == self.line) {
+            return None;
+        }
+        let name = literal::blanks_end(self.bytes, at + 1);
+        if self.rules.layout_directives.has(token_id(&self.bytes[name..self.word_end(name)])) {
+            return Some(self.line_end(at));
+        }
+        self.directive = Some(spans.len() as u32);
+        None
+    }
+
+    #[inline]
+    fn end_directive(&mut self) {
+        if let Some(start) = self.directive.take() {
+            self.out.directives.push(start..self.out.tokens.ids.len() as u32);
+        }
+    }
+}

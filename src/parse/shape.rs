@@ -1,0 +1,152 @@
+//! A piece as the grammar sees it: keywords and operators, with stand-ins for names and literals.
+//! tree-sitter reads text that is written from the shape alone, so equal shapes get equal answers.
+
+use std::ops::Range;
+
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+use super::conditional::HIDDEN;
+use super::cut::View;
+use crate::language::{Code, Language};
+use crate::model::Kind;
+
+/// The visible tokens of some code. Positions in it count those tokens only.
+pub struct Shape {
+    pub language: &'static Language,
+    /// Each token's code, and 1 if a line break that matters stands ahead of it.
+    cells: Vec<[u8; 2]>,
+    /// Each token's index in its view.
+    indices: Vec<u32>,
+}
+
+/// A shape as text.
+pub struct Written {
+    pub text: String,
+    /// By position: the token's offset in the text.
+    pub offsets: Vec<u32>,
+}
+
+impl Shape {
+    /// The shape of a range of tokens, leaving out those in `gap`.
+    pub fn new(view: &View, range: Range<usize>, gap: Option<Range<usize>>) -> Self {
+        let gap = gap.unwrap_or(range.end..range.end);
+        let visible =
+            (range.start..gap.start).chain(gap.end..range.end).filter(|&at| view.kinds[at] != HIDDEN);
+        let mut indices = Vec::with_capacity(range.len() - gap.len());
+        indices.extend(visible.map(|at| at as u32));
+        let (line_breaks, spans) = (view.language.profile.tokens.line_breaks, view.tokens.spans);
+        let cell = |&at: &u32| {
+            let at = at as usize;
+            let breaks = line_breaks && at > range.start && {
+                let between = spans[at - 1].end as usize..spans[at].start as usize;
+                view.tokens.source.as_bytes()[between].contains(&b'\n')
+            };
+            [code(view, at).0, u8::from(breaks)]
+        };
+        Self { language: view.language, cells: indices.iter().map(cell).collect(), indices }
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// The code at a position; past the end, that of a stray character.
+    pub fn code(&self, position: usize) -> Code {
+        Code(self.cells.get(position).map_or(Kind::OTHER.0, |cell| cell[0]))
+    }
+
+    pub fn kind(&self, position: usize) -> Kind {
+        self.language.vocabulary().symbol(self.code(position)).kind
+    }
+
+    pub fn id(&self, position: usize) -> u32 {
+        self.language.vocabulary().symbol(self.code(position)).id
+    }
+
+    /// A keyword's or operator's text, or a stand-in.
+    pub fn text(&self, position: usize) -> &'static str {
+        &self.language.vocabulary().symbol(self.code(position)).text
+    }
+
+    /// The position of a token of the view.
+    pub fn position(&self, index: usize) -> usize {
+        self.indices.partition_point(|&other| (other as usize) < index)
+    }
+
+    /// The view's tokens from the first to the last of these positions, of which there is at least one.
+    pub fn tokens(&self, positions: &Range<u32>) -> Range<usize> {
+        self.indices[positions.start as usize] as usize..self.indices[positions.end as usize - 1] as usize + 1
+    }
+
+    pub fn has_jsx(&self) -> bool {
+        self.language.profile.tokens.jsx
+            && self.cells.iter().any(|cell| matches!(Code(cell[0]), Code::END_TAG | Code::EMPTY_TAG))
+    }
+
+    /// Identifies this shape together with a question about it.
+    pub fn key(&self, question: u64) -> u128 {
+        xxh3_128_with_seed(self.cells.as_flattened(), question << 8 | u64::from(self.language.id.0))
+    }
+
+    /// The shape as source code, in place of the `%` in a context.
+    pub fn write(&self, context: &str) -> Written {
+        let (before, after) = context.split_once('%').unwrap_or_default();
+        let profile = &self.language.profile;
+        let mut text = String::with_capacity(context.len() + 3 * self.len());
+        let mut offsets = Vec::with_capacity(self.len());
+        let mut depth = 0_usize;
+        text.push_str(before);
+        for (position, &[_, breaks]) in self.cells.iter().enumerate() {
+            let kind = self.kind(position);
+            let glued = || {
+                profile
+                    .tokens
+                    .glued
+                    .iter()
+                    .any(|pair| pair.ids() == [self.id(position - 1), self.id(position)])
+            };
+            let mut own = self.text(position);
+            depth =
+                (depth + usize::from(kind == Kind::INDENT)).saturating_sub(usize::from(kind == Kind::DEDENT));
+            if matches!(kind, Kind::INDENT | Kind::DEDENT | Kind::NEWLINE) || breaks == 1 {
+                text.push('\n');
+            }
+            if kind == Kind::INDENT && self.kind(position + 1) == Kind::DEDENT {
+                own = &profile.contexts.empty_body;
+            }
+            if text.ends_with('\n') {
+                text.extend(std::iter::repeat_n(' ', if own.is_empty() { 0 } else { depth }));
+            } else if position > 0 && !glued() {
+                text.push(' ');
+            }
+            // A token without text is given the offset of the blank ahead of it.
+            offsets.push(text.len().saturating_sub(usize::from(own.is_empty())) as u32);
+            text.push_str(own);
+        }
+        text.push_str(after);
+        Written { text, offsets }
+    }
+}
+
+fn code(view: &View, at: usize) -> Code {
+    let (kind, vocabulary) = (view.kinds[at], view.language.vocabulary());
+    if !kind.is_word() && kind <= Kind::OTHER {
+        return Code(kind.0);
+    }
+    let listed = vocabulary.code_of(view.tokens.ids[at]);
+    if listed != Code::NAME && vocabulary.symbol(listed).kind == kind {
+        return listed;
+    }
+    match (kind, view.tokens.text(at).as_bytes()) {
+        (Kind::NAME, [b'\'', ..]) => Code::LIFETIME,
+        (Kind::NAME, name) if view.language.profile.tokens.macros && looks_like_macro(name) => Code::MACRO,
+        (Kind::NAME, _) => Code::NAME,
+        (_, [.., b'`']) => Code::TEMPLATE,
+        (_, [.., b'"' | b'\'']) => Code::STRING,
+        _ => Code::NUMBER,
+    }
+}
+
+fn looks_like_macro(name: &[u8]) -> bool {
+    name.starts_with(b"__") || !name.iter().any(u8::is_ascii_lowercase)
+}
