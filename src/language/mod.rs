@@ -111,6 +111,12 @@ pub fn name(language: LanguageId) -> &'static str {
     &get(language).profile.name
 }
 
+/// Whether a line break can end a statement, so that a `;` may come and go without changing it.
+pub fn semicolons_optional(language: LanguageId) -> bool {
+    let rules = &get(language).profile.tokens;
+    rules.line_breaks || rules.indentation
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
