@@ -1,1 +1,3 @@
 //! End-to-end tests, in one binary so that it is linked once.
+
+mod support;

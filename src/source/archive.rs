@@ -1,0 +1,195 @@
+//! Reads the source files of a zip or tar archive into memory, within limits.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::Path;
+
+use super::listing::{MAX_FILE_BYTES, path_text, split_path};
+use super::{Error, attributes};
+use crate::{config, language};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    Zip,
+    Tar,
+    Gzip,
+    Bzip2,
+    Xz,
+}
+
+const EXTENSIONS: &[(&str, Format)] = &[
+    (".zip", Format::Zip),
+    (".jar", Format::Zip),
+    (".whl", Format::Zip),
+    (".tar", Format::Tar),
+    (".tar.gz", Format::Gzip),
+    (".tgz", Format::Gzip),
+    (".crate", Format::Gzip),
+    (".tar.bz2", Format::Bzip2),
+    (".tbz2", Format::Bzip2),
+    (".tar.xz", Format::Xz),
+    (".txz", Format::Xz),
+];
+
+/// An archive's name without its extension, and its format.
+pub(super) fn recognise(name: &str) -> Option<(&str, Format)> {
+    EXTENSIONS.iter().find_map(|(extension, format)| {
+        let (stem, end) = name.split_at_checked(name.len().checked_sub(extension.len())?)?;
+        end.eq_ignore_ascii_case(extension).then_some((stem, *format))
+    })
+}
+
+/// What one archive may hold.
+#[derive(Clone, Copy)]
+struct Limits {
+    entries: u64,
+    /// All entries, unpacked.
+    bytes: u64,
+    /// The entries that are held in memory.
+    source_bytes: u64,
+}
+
+const LIMITS: Limits = Limits { entries: 1_000_000, bytes: 8 << 30, source_bytes: 2 << 30 };
+/// Room for a tar entry's headers, long names and padding.
+const HEADER_BYTES: u64 = 1 << 20;
+const XZ_MEMORY_KIB: u32 = 256 << 10;
+
+/// Source, attribute and settings files by path. A file over the size limit has no bytes.
+pub(super) type Files = BTreeMap<String, Option<Vec<u8>>>;
+
+/// Reads an archive. A top folder that holds everything is dropped from the paths.
+pub(super) fn read(path: &Path, format: Format) -> Result<Files, Error> {
+    let file = BufReader::with_capacity(1 << 16, File::open(path).map_err(Error::io(path))?);
+    unpack(file, format, LIMITS).map_err(|cause| Error::Archive { path: path.into(), cause })
+}
+
+fn unpack(file: impl io::BufRead + io::Seek, format: Format, limits: Limits) -> io::Result<Files> {
+    let mut collector = Collector {
+        limits,
+        used: Limits { entries: 0, bytes: 0, source_bytes: 0 },
+        top: Top::Unseen,
+        files: Files::new(),
+    };
+    match format {
+        Format::Zip => collector.zip(file),
+        Format::Tar => collector.tar(file),
+        Format::Gzip => collector.tar(flate2::bufread::MultiGzDecoder::new(file)),
+        Format::Bzip2 => collector.tar(bzip2::bufread::MultiBzDecoder::new(file)),
+        Format::Xz => collector.tar(lzma_rust2::XzReader::new_mem_limit(file, true, XZ_MEMORY_KIB)),
+    }?;
+    let strip = if let Top::One(top) = &collector.top { top.len() + 1 } else { 0 };
+    Ok(collector.files.into_iter().map(|(path, bytes)| (path[strip..].to_owned(), bytes)).collect())
+}
+
+/// The top folders of the files seen so far.
+enum Top {
+    Unseen,
+    One(String),
+    Several,
+}
+
+struct Collector {
+    limits: Limits,
+    used: Limits,
+    top: Top,
+    files: Files,
+}
+
+impl Collector {
+    fn zip(&mut self, file: impl Read + io::Seek) -> io::Result<()> {
+        let mut archive = zip::ZipArchive::new(file)?;
+        for position in 0..archive.len() {
+            let header = archive.by_index_raw(position)?;
+            let (name, size, regular) = (header.name_raw().to_vec(), header.size(), header.is_file());
+            drop(header);
+            if let Some(path) = self.admit(&name, size, regular)? {
+                self.keep(path, size, archive.by_index(position)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn tar(&mut self, stream: impl Read) -> io::Result<()> {
+        let allowance = Cell::new(HEADER_BYTES);
+        let mut archive = tar::Archive::new(Metered { stream, allowance: &allowance });
+        for entry in archive.entries()? {
+            let entry = entry?;
+            let size = entry.size();
+            allowance.set(size.saturating_add(HEADER_BYTES));
+            if let Some(path) =
+                self.admit(&entry.path_bytes(), size, entry.header().entry_type().is_file())?
+            {
+                self.keep(path, size, entry)?;
+            }
+        }
+        // A compressed stream's checksum comes after the last entry.
+        io::copy(&mut archive.into_inner().stream.take(HEADER_BYTES), &mut io::sink()).map(drop)
+    }
+
+    /// Counts an entry against the limits, and gives its path if its bytes are needed.
+    fn admit(&mut self, name: &[u8], size: u64, regular: bool) -> io::Result<Option<String>> {
+        let Limits { entries, bytes, .. } = self.limits;
+        spend(&mut self.used.entries, 1, entries, || format!("it has over {entries} entries"))?;
+        spend(&mut self.used.bytes, size, bytes, || format!("it unpacks to over {} GiB", bytes >> 30))?;
+        let Some(path) = inner_path(name).filter(|_| regular) else { return Ok(None) };
+        match (&self.top, path.split_once('/')) {
+            (Top::Unseen, Some((top, _))) => self.top = Top::One(top.into()),
+            (Top::One(known), Some((top, _))) if known == top => {}
+            _ => self.top = Top::Several,
+        }
+        let needed = language::for_path(&path).is_some()
+            || attributes::is_file(&path)
+            || split_path(&path).1 == config::FILE_NAME;
+        if needed && size > MAX_FILE_BYTES {
+            self.files.insert(path, None);
+            return Ok(None);
+        }
+        Ok(needed.then_some(path))
+    }
+
+    fn keep(&mut self, path: String, size: u64, content: impl Read) -> io::Result<()> {
+        let limit = self.limits.source_bytes;
+        let held = size + path.len() as u64;
+        spend(&mut self.used.source_bytes, held, limit, || {
+            format!("it holds over {} GiB of source", limit >> 30)
+        })?;
+        let mut bytes = Vec::with_capacity(size as usize);
+        if content.take(size + 1).read_to_end(&mut bytes)? as u64 != size {
+            return Err(io::Error::other(format!("{path} does not have the size that its header states")));
+        }
+        self.files.insert(path, Some(bytes));
+        Ok(())
+    }
+}
+
+fn spend(used: &mut u64, amount: u64, limit: u64, excess: impl Fn() -> String) -> io::Result<()> {
+    *used = used.saturating_add(amount);
+    if *used > limit { Err(io::Error::other(format!("{}, which is the limit", excess()))) } else { Ok(()) }
+}
+
+/// An entry's path from the archive's root. There is none for a name that climbs out, nor for the
+/// metadata that macOS adds.
+fn inner_path(name: &[u8]) -> Option<String> {
+    let name = path_text(name);
+    let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    let unwanted = |part: &&str| matches!(*part, ".." | "__MACOSX" | ".DS_Store") || part.starts_with("._");
+    (!parts.is_empty() && !parts.iter().any(unwanted)).then(|| parts.join("/"))
+}
+
+/// Stops a tar stream that goes on past its allowance. The tar reader holds long names in memory,
+/// whatever their size.
+struct Metered<'a, R> {
+    stream: R,
+    allowance: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.stream.read(buffer)?;
+        let left = self.allowance.get().checked_sub(count as u64);
+        self.allowance.set(left.ok_or_else(|| io::Error::other("an entry's header is over 1 MiB"))?);
+        Ok(count)
+    }
+}

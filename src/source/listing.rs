@@ -1,0 +1,128 @@
+//! Trees, and the source files that are listed from them.
+
+use std::fmt::Write;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::exclude::Wanted;
+use super::generated;
+use crate::model::{BlobId, LanguageId, LeftOut, Skipped};
+
+/// A larger source file is skipped, and reported.
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// A set of files that a [`Source`](super::Source) can list.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Tree {
+    /// No files: what precedes the first commit or release.
+    Empty,
+    /// A commit, by its full id.
+    Commit(String),
+    /// The staged files.
+    Index,
+    /// The files on disk; in a bare repository, HEAD.
+    WorkingTree,
+    /// A folder or an archive, by its position among those given.
+    Folder(usize),
+}
+
+/// The source files of a tree.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    /// The files to analyse, sorted by path.
+    pub files: Vec<Entry>,
+    /// How many source files were left out by their paths.
+    pub left_out: LeftOut,
+    /// The files over [`MAX_FILE_BYTES`], sorted by path.
+    pub skipped: Vec<Skipped>,
+}
+
+impl Listing {
+    pub(super) fn sorted(mut self) -> Self {
+        self.files.sort_by(|a, b| a.path.cmp(&b.path));
+        self.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+        self
+    }
+
+    /// Adds a wanted file. One without an `entry` was over the size limit.
+    pub(super) fn add(&mut self, path: &str, entry: Option<Entry>) {
+        match entry {
+            Some(entry) => self.files.push(entry),
+            None => self.skipped.push(Skipped {
+                path: path.into(),
+                reason: format!("over the limit of {} MiB for one file", MAX_FILE_BYTES >> 20),
+            }),
+        }
+    }
+
+    pub(super) fn extend(&mut self, other: &Self) {
+        self.files.extend_from_slice(&other.files);
+        self.skipped.extend_from_slice(&other.skipped);
+        self.left_out.tests += other.left_out.tests;
+        self.left_out.examples += other.left_out.examples;
+        self.left_out.vendored += other.left_out.vendored;
+        self.left_out.generated += other.left_out.generated;
+        self.left_out.excluded += other.left_out.excluded;
+    }
+}
+
+/// One source file.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Relative to the root, with `/`. A byte that is not UTF-8 is spelt as in `%E9`.
+    pub path: Arc<str>,
+    /// Identifies its bytes.
+    pub blob: BlobId,
+    /// The language that its name implies.
+    pub language: LanguageId,
+    pub(super) locator: Locator,
+    may_be_generated: bool,
+}
+
+/// Where a file's bytes are.
+#[derive(Clone, Debug)]
+pub(super) enum Locator {
+    Blob(git2::Oid),
+    Disk(Arc<Path>),
+    Archive(usize),
+    Memory(Arc<[u8]>),
+}
+
+impl Entry {
+    pub(super) fn new(path: &str, wanted: Wanted, blob: BlobId, locator: Locator) -> Self {
+        let Wanted { language, may_be_generated } = wanted;
+        Self { path: path.into(), blob, language, locator, may_be_generated }
+    }
+
+    /// Whether the file's `bytes` show that a tool wrote it, so that it should be left out. Never
+    /// true under `--no-default-excludes` or `linguist-generated=false`.
+    pub fn is_generated(&self, bytes: &[u8]) -> bool {
+        self.may_be_generated && generated::is_generated(&self.path, bytes)
+    }
+}
+
+/// Appends a name to a path. Bytes that are not UTF-8 are escaped, so two names stay two names.
+pub(super) fn push_name(path: &mut String, name: &[u8]) {
+    for chunk in name.utf8_chunks() {
+        path.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            // Writing to a string cannot fail.
+            let _ = write!(path, "%{byte:02X}");
+        }
+    }
+}
+
+/// A path's bytes as text; see [`push_name`].
+pub(super) fn path_text(bytes: &[u8]) -> String {
+    let mut path = String::new();
+    push_name(&mut path, bytes);
+    path
+}
+
+/// A path's folder, with its last `/`, and its file name.
+pub(super) fn split_path(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+}

@@ -1,0 +1,258 @@
+//! Chooses the tags that are releases of this product, and puts them in version order.
+
+mod ancestry;
+mod name;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) use ancestry::{Ancestry, Bits};
+
+use super::SetAside;
+use name::{Name, Stage};
+
+/// A tag, and its commit's position in an [`Ancestry`].
+pub(super) struct Tag {
+    pub name: String,
+    pub commit: usize,
+}
+
+struct Versioned {
+    tag: Tag,
+    name: Name,
+}
+
+/// Why a tag's name alone rules it out.
+pub(super) fn objection(tag: &str) -> Option<&'static str> {
+    match Name::parse(tag).map(|name| name.version.stage) {
+        None => Some("no version in its name"),
+        Some(Stage::Unfinished(_)) => Some("pre-release"),
+        Some(Stage::Variant(_)) => Some("not a plain version"),
+        Some(_) => None,
+    }
+}
+
+/// Takes every tag, one for each commit: in version order, or by date if some tag has no version.
+pub(super) fn take_all(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<SetAside>) -> Vec<Tag> {
+    let mut named: Vec<_> = tags.into_iter().map(|tag| (Name::parse(&tag.name), tag)).collect();
+    named.sort_by_key(|(name, _)| Reverse(name.as_ref().map(|name| (name.parts, name.version.clone()))));
+    let mut taken = FxHashMap::default();
+    named.retain(|(_, tag)| {
+        let first = taken.entry(tag.commit).or_insert_with(|| tag.name.clone());
+        if *first != tag.name {
+            set_aside.push(SetAside { name: tag.name.clone(), reason: format!("same commit as {first}") });
+        }
+        *first == tag.name
+    });
+    let by_version = named.iter().all(|(name, _)| name.is_some());
+    named.sort_by_cached_key(|(name, tag)| {
+        (name.clone().filter(|_| by_version).map(|name| name.version), ancestry.dates[tag.commit], tag.commit)
+    });
+    named.into_iter().map(|(_, tag)| tag).collect()
+}
+
+/// Takes the final versions of the main product, under every prefix that it has used.
+pub(super) fn choose(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<SetAside>) -> Vec<Tag> {
+    let mut products: BTreeMap<String, Vec<Versioned>> = BTreeMap::new();
+    for tag in tags {
+        if let Some(name) = Name::parse(&tag.name) {
+            products.entry(name.product.clone()).or_default().push(Versioned { tag, name });
+        }
+    }
+    let prefixes: Vec<_> = products.keys().cloned().collect();
+    let mut products: Vec<_> = products.into_values().collect();
+    products.sort_by_cached_key(|tags| Reverse(weight(tags, &prefixes)));
+
+    let main = products.first().map_or(Vec::new(), |tags| tags.iter().map(|each| each.tag.commit).collect());
+    let mut chooser = Chooser { ancestry, set_aside, taken: Vec::new() };
+    for tags in &mut products {
+        chooser.drop_unfinished(tags);
+        chooser.drop_unrelated(tags, &main);
+    }
+    // A prefix may continue one that is itself taken only later.
+    while let Some(next) = products.iter().position(|tags| chooser.continues(tags)) {
+        chooser.take(products.remove(next));
+    }
+    let names = chooser.names_by_commit();
+    for mut tags in products {
+        chooser.drop(&mut tags, |each| {
+            Some(
+                names
+                    .get(&each.tag.commit)
+                    .map_or("another product".into(), |name| format!("same commit as {name}")),
+            )
+        });
+    }
+    chooser.taken.into_iter().map(|each| each.tag).collect()
+}
+
+/// How likely a prefix is to be the main product's. Versions count before bare numbers, which are
+/// mostly builds or tickets. No prefix at all, or one that others extend (`tool`, `tool-macros`),
+/// counts fourfold.
+fn weight(tags: &[Versioned], prefixes: &[String]) -> (bool, usize) {
+    let product = &tags[0].name.product;
+    let is_stem = prefixes.iter().any(|other| other != product && other.starts_with(product));
+    let dotted = tags.iter().filter(|each| each.name.parts > 1).count();
+    let commits: FxHashSet<_> = tags.iter().map(|each| each.tag.commit).collect();
+    (product != "cve" && (dotted > 0 || product.is_empty()), commits.len() * if is_stem { 4 } else { 1 })
+}
+
+struct Chooser<'a> {
+    ancestry: &'a Ancestry,
+    set_aside: &'a mut Vec<SetAside>,
+    /// In version order, with distinct versions and commits.
+    taken: Vec<Versioned>,
+}
+
+impl Chooser<'_> {
+    /// Sets aside the tags for which there is a reason.
+    fn drop(&mut self, tags: &mut Vec<Versioned>, mut reason: impl FnMut(&Versioned) -> Option<String>) {
+        tags.retain(|each| {
+            let Some(reason) = reason(each) else { return true };
+            self.set_aside.push(SetAside { name: each.tag.name.clone(), reason });
+            false
+        });
+    }
+
+    fn names_by_commit(&self) -> FxHashMap<usize, String> {
+        self.taken.iter().map(|each| (each.tag.commit, each.tag.name.clone())).collect()
+    }
+
+    /// `1.0b` and `1.0-1` are pre-releases where `1.0` came after them. So are `a` and `b` without
+    /// a plain version, unless the product goes on to later letters.
+    fn drop_unfinished(&mut self, tags: &mut Vec<Versioned>) {
+        let finals = tags.iter().filter(|each| each.name.version.stage == Stage::Final);
+        let finals: FxHashMap<_, _> =
+            finals.map(|each| (each.name.version.numbers.clone(), each.tag.commit)).collect();
+        let is_late_letter = |stage: &Stage| matches!(stage, Stage::Letter(letter) if letter.as_str() > "b");
+        let counts_in_letters = tags.iter().any(|each| is_late_letter(&each.name.version.stage));
+        let ancestry = self.ancestry;
+        self.drop(tags, |each| {
+            let unfinished = match (&each.name.version.stage, finals.get(&each.name.version.numbers)) {
+                (Stage::Final, _) => false,
+                (_, Some(plain)) => *plain == each.tag.commit || !ancestry.precedes(*plain, each.tag.commit),
+                (stage, None) => matches!(stage, Stage::Letter(_)) && !counts_in_letters,
+            };
+            unfinished.then(|| "pre-release".into())
+        });
+    }
+
+    /// Where most of the `main` product's tags share a history, sets aside the tags outside it.
+    fn drop_unrelated(&mut self, tags: &mut Vec<Versioned>, main: &[usize]) {
+        let ancestry = self.ancestry;
+        let related = |commit: usize| {
+            2 * main.iter().filter(|other| ancestry.share_history(commit, **other)).count() > main.len()
+        };
+        if main.iter().any(|commit| related(*commit)) {
+            self.drop(tags, |each| {
+                (!related(each.tag.commit)).then(|| "shares no history with the releases".into())
+            });
+        }
+    }
+
+    /// Whether tags under another prefix carry on the releases taken so far, or lead up to them.
+    fn continues(&self, tags: &[Versioned]) -> bool {
+        let (Some(first), Some(last)) = (self.taken.first(), self.taken.last()) else {
+            return !tags.is_empty();
+        };
+        let commits = self.names_by_commit();
+        let new: Vec<_> = tags.iter().filter(|each| !commits.contains_key(&each.tag.commit)).collect();
+        let fits = |each: &&Versioned| {
+            self.taken
+                .iter()
+                .all(|taken| taken.name.version != each.name.version && !self.contradict(taken, each))
+        };
+        let fitting: Vec<_> = new.iter().copied().filter(fits).collect();
+        let Some(lowest) = fitting.iter().min_by_key(|each| &each.name.version) else { return false };
+        let in_order = |a: &Versioned, b: &Versioned| self.ancestry.precedes(a.tag.commit, b.tag.commit);
+        let in_time = if lowest.name.version < first.name.version {
+            in_order(lowest, first)
+        } else {
+            in_order(first, lowest)
+        };
+        // A second name for the same releases shows itself by tags that agree in commit and version.
+        let is_alias = tags.iter().any(|each| {
+            self.taken
+                .iter()
+                .any(|taken| taken.tag.commit == each.tag.commit && taken.name.version == each.name.version)
+        });
+        let product = &lowest.name.product;
+        let is_akin = product.is_empty()
+            || self
+                .taken
+                .iter()
+                .map(|taken| &taken.name.product)
+                .any(|known| !known.is_empty() && (known.ends_with(product) || product.ends_with(known)));
+        let major = |each: &Versioned| each.name.version.numbers.first().copied().unwrap_or(0);
+        let is_next = lowest.name.version > last.name.version
+            && major(lowest) - major(last) <= 1
+            && in_order(last, lowest);
+        // One or two tags under a strange prefix are too little evidence, unless they come next.
+        let is_credible = is_alias
+            || is_next
+            || ((is_akin || fitting.len() > 2) && (lowest.name.parts > 1 || fitting.len() > 2));
+        in_time && is_credible && 3 * fitting.len() > 2 * new.len()
+    }
+
+    /// Whether the higher version is an ancestor of the lower.
+    fn contradict(&self, a: &Versioned, b: &Versioned) -> bool {
+        let (a_commit, b_commit) = (a.tag.commit, b.tag.commit);
+        (self.ancestry.is_ancestor(a_commit, b_commit) && a.name.version > b.name.version)
+            || (self.ancestry.is_ancestor(b_commit, a_commit) && b.name.version > a.name.version)
+    }
+
+    /// Adds a prefix's tags, without second names for a commit or a version.
+    fn take(&mut self, mut tags: Vec<Versioned>) {
+        // The fuller name wins, so `v1.2.3` wins over a floating `v1`.
+        tags.sort_by_cached_key(|each| {
+            Reverse((each.name.parts, each.name.version.clone(), self.ancestry.dates[each.tag.commit]))
+        });
+        let mut commits = self.names_by_commit();
+        let mut versions: BTreeMap<_, _> =
+            self.taken.iter().map(|each| (each.name.version.clone(), each.tag.name.clone())).collect();
+        self.drop(&mut tags, |each| {
+            if let Some(name) = commits.get(&each.tag.commit) {
+                return Some(format!("same commit as {name}"));
+            }
+            if let Some(name) = versions.get(&each.name.version) {
+                return Some(format!("same version as {name}"));
+            }
+            commits.insert(each.tag.commit, each.tag.name.clone());
+            versions.insert(each.name.version.clone(), each.tag.name.clone());
+            None
+        });
+        self.taken.append(&mut tags);
+        self.taken.sort_by(|a, b| a.name.version.cmp(&b.name.version));
+        self.drop_contradictions();
+    }
+
+    /// Sets aside the tags whose version contradicts ancestry, worst first. Of two that are as bad,
+    /// the later goes, so that a new tag does not displace an old one.
+    fn drop_contradictions(&mut self) {
+        let commits: Vec<_> = self.taken.iter().map(|each| each.tag.commit).collect();
+        let ancestry = self.ancestry;
+        let clash = |a: usize, b: usize| a != b && ancestry.is_ancestor(commits[a.max(b)], commits[a.min(b)]);
+        let ranks = 0..commits.len();
+        let mut clashes: Vec<_> =
+            ranks.clone().map(|a| ranks.clone().filter(|b| clash(a, *b)).count()).collect();
+        let mut dropped = FxHashSet::default();
+        while let Some(worst) = ranks
+            .clone()
+            .filter(|rank| clashes[*rank] > 0)
+            .max_by_key(|rank| (clashes[*rank], Reverse(*rank)))
+        {
+            clashes[worst] = 0;
+            dropped.insert(commits[worst]);
+            for other in ranks.clone().filter(|other| clash(worst, *other)) {
+                clashes[other] = clashes[other].saturating_sub(1);
+            }
+        }
+        let mut taken = std::mem::take(&mut self.taken);
+        self.drop(&mut taken, |each| {
+            dropped.contains(&each.tag.commit).then(|| "its version contradicts its ancestry".into())
+        });
+        self.taken = taken;
+    }
+}

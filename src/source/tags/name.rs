@@ -1,0 +1,156 @@
+//! Reads a tag's name as a product, a version and a stage: `rel/commons-lang-3.10`, `curl-7_88_1`,
+//! `OpenSSL_1_0_2k`, `v2.0.0-rc.1`.
+
+/// Words before a version that name no product.
+#[rustfmt::skip]
+const GENERIC: &[&str] = &["r", "rel", "release", "releases", "stable", "tag", "tags", "v", "ver", "version", "versions"];
+/// Words after a version that leave it final.
+const FINAL: &[&str] = &["final", "ga", "incubating", "incubator", "lts", "rel", "release", "rtm", "stable"];
+/// Words after a version that, with a number, name a later fix of it.
+const PATCH: &[&str] = &["fix", "hotfix", "p", "patch", "pl", "post", "sec", "sp", "sr", "u", "update"];
+/// Words that mark a version as unfinished, from the earliest stage to the latest.
+#[rustfmt::skip]
+const UNFINISHED: &[&str] = &[
+    "dev", "devel", "snapshot", "nightly", "canary", "next", "test", "ea", "a", "alpha", "b", "beta", "m", "milestone",
+    "pr", "pre", "preview", "prerelease", "c", "cr", "rc",
+];
+
+/// What a tag's name says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Name {
+    /// The prefix in lower case, without punctuation, generic words and trailing digits.
+    pub product: String,
+    pub version: Version,
+    /// How many numbers were written: 3 for `1.2.0`.
+    pub parts: usize,
+}
+
+/// Ordered as versions are.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Version {
+    /// Without trailing zeros, so that `1.2` is `1.2.0`.
+    pub numbers: Vec<u64>,
+    pub stage: Stage,
+    /// The numbers that follow: the 2 of `rc2`, or the date of `+19980927`.
+    pub rest: Vec<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    /// An alpha, beta or the like, with its rank among those.
+    Unfinished(usize),
+    Final,
+    /// `1.0.2k`: a fix in some projects, and in others `a` and `b` stand for alpha and beta.
+    Letter(String),
+    /// `9.6p1`, `1.2.post1`, `7.1.0-62`.
+    Patch,
+    /// Any other ending, such as `-signed` or `_COPY`.
+    Variant(String),
+}
+
+impl Name {
+    pub fn parse(tag: &str) -> Option<Self> {
+        let tag = tag.to_ascii_lowercase();
+        let (body, build) = split_build(&tag);
+        let start = version_start(body)?;
+        let (mut numbers, suffix) = numbers(&body[start..]);
+        let parts = numbers.len();
+        while numbers.last() == Some(&0) {
+            numbers.pop();
+        }
+        let prefix: Vec<_> = body[..start].split(|c: char| !c.is_alphanumeric()).collect();
+        let product: String = prefix.iter().copied().filter(|word| !GENERIC.contains(word)).collect();
+        // `rc-1.2` and `nightly/1.2` carry their stage in front, but `next-1.2` may be a product.
+        let early =
+            prefix.iter().filter(|word| word.len() > 1 && **word != "next").find_map(|word| unfinished(word));
+        let rest = [suffix, build]
+            .iter()
+            .flat_map(|text| text.split(|c: char| !c.is_ascii_digit()))
+            .filter_map(|digits| digits.parse().ok())
+            .collect();
+        Some(Self {
+            product: product.trim_end_matches(|c: char| c.is_ascii_digit()).into(),
+            version: Version { numbers, stage: early.unwrap_or_else(|| stage(suffix)), rest },
+            parts,
+        })
+    }
+}
+
+/// Splits off build metadata. The `+` of `libsigc++-2.0` starts none.
+fn split_build(tag: &str) -> (&str, &str) {
+    let digit = tag.find(|c: char| c.is_ascii_digit()).unwrap_or(0);
+    tag.split_at(tag[digit..].find('+').map_or(tag.len(), |plus| digit + plus))
+}
+
+/// Where the version starts: at the first number with several parts, or else at the first that is no
+/// part of a word like `log4j`.
+fn version_start(tag: &str) -> Option<usize> {
+    let bytes = tag.as_bytes();
+    let starts = (0..bytes.len())
+        .filter(|at| bytes[*at].is_ascii_digit() && (*at == 0 || !bytes[at - 1].is_ascii_digit()));
+    let mut starts = starts.filter(|at| !ends_product(tag, *at) && !numbers(&tag[*at..]).0.is_empty());
+    let first = starts.clone().next();
+    starts.find(|at| numbers(&tag[*at..]).0.len() > 1).or(first)
+}
+
+/// Whether the digits at `at` belong to the product's name, as in `libssh2-1.9` and `LIBXML2_2_6_9`,
+/// and not to the version, as in `go1.9` and `LIBXML2_6_0`.
+fn ends_product(tag: &str, at: usize) -> bool {
+    let word = tag[..at].rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    if word.is_empty() || GENERIC.contains(&word) {
+        return false;
+    }
+    let after = tag[at..].trim_start_matches(|c: char| c.is_ascii_digit());
+    match after.split_at_checked(1) {
+        Some(("-", rest)) => !numbers(rest).0.is_empty(),
+        Some(("_", rest)) => numbers(rest).0.len() > 2 || rest.contains('.'),
+        Some((".", _)) | None => false,
+        Some(_) => {
+            after.trim_start_matches(|c: char| c.is_ascii_alphabetic()).starts_with(['-', '_', '/', '@'])
+        }
+    }
+}
+
+/// The numbers at the start of `text`, and what follows them. Dots and underscores join numbers;
+/// hyphens do so only where nothing else does, as in `2024-01-31`.
+fn numbers(text: &str) -> (Vec<u64>, &str) {
+    let (mut numbers, mut rest, mut next) = (Vec::new(), text, text);
+    let mut hyphens = None;
+    loop {
+        let (digits, after) = next.split_at(next.find(|c: char| !c.is_ascii_digit()).unwrap_or(next.len()));
+        let Ok(number) = digits.parse() else { return (numbers, rest) };
+        numbers.push(number);
+        rest = after;
+        match after.split_at_checked(1) {
+            Some((joint @ ("." | "_" | "-"), more))
+                if *hyphens.get_or_insert(joint == "-") == (joint == "-") =>
+            {
+                next = more
+            }
+            _ => return (numbers, rest),
+        }
+    }
+}
+
+fn unfinished(word: &str) -> Option<Stage> {
+    UNFINISHED.iter().position(|known| *known == word).map(Stage::Unfinished)
+}
+
+fn stage(suffix: &str) -> Stage {
+    let is_letter = |text: &str| text.len() == 1 && text.bytes().all(|byte| byte.is_ascii_lowercase());
+    // After `z` come `za`, `zb` and so on.
+    if is_letter(suffix) || suffix.strip_prefix('z').is_some_and(is_letter) {
+        return Stage::Letter(suffix.into());
+    }
+    let numbered = suffix.contains(|c: char| c.is_ascii_digit());
+    let words = suffix.split(|c: char| !c.is_alphabetic());
+    let words: Vec<_> = words.filter(|word| !word.is_empty() && !FINAL.contains(word)).collect();
+    match words[..] {
+        [] if numbered => Stage::Patch,
+        [] => Stage::Final,
+        [word] if numbered && PATCH.contains(&word) => Stage::Patch,
+        _ => {
+            words.iter().find_map(|word| unfinished(word)).unwrap_or_else(|| Stage::Variant(words.join("-")))
+        }
+    }
+}
