@@ -1,6 +1,7 @@
 //! The command line: flags in, a report out, and an exit code.
 
 pub mod output;
+mod releases;
 pub mod shared;
 
 use std::process::ExitCode;
@@ -20,6 +21,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show the tags taken as releases, each one's predecessor, and the tags set aside
+    Releases(releases::Args),
     /// Analyse all releases
     Scan,
 }
@@ -36,6 +39,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
+        Command::Releases(args) => releases::run(&args),
         Command::Scan => anyhow::bail!("no stage is built yet"),
     }
 }
