@@ -11,13 +11,21 @@ pub mod language;
 
 pub mod source;
 
+pub mod store;
+
 pub mod parse;
 
 pub mod detect;
 
 pub mod genealogy;
 
+pub mod label;
+pub mod metrics;
 pub mod missed_fix;
+
+pub mod dataset;
+
+pub mod pipeline;
 
 pub mod report;
 

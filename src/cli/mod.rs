@@ -1,8 +1,12 @@
 //! The command line: flags in, a report out, and an exit code.
 
+mod clones;
 pub mod output;
+mod project;
 mod releases;
+mod scan;
 pub mod shared;
+mod show;
 
 use std::process::ExitCode;
 
@@ -21,10 +25,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Analyse all releases: genealogies, open missed fixes and the riskiest groups
+    Scan(scan::Args),
     /// Show the tags taken as releases, each one's predecessor, and the tags set aside
     Releases(releases::Args),
-    /// Analyse all releases
-    Scan,
+    /// List the clone groups of one folder or one revision
+    Clones(clones::Args),
+    /// Show one genealogy or finding: its timeline, its edits and its copies side by side
+    Show(show::Args),
 }
 
 /// Runs the command line. The exit code is 0 for success, 1 for a failed gate and 2 for an error.
@@ -40,6 +48,8 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Releases(args) => releases::run(&args),
-        Command::Scan => anyhow::bail!("no stage is built yet"),
+        Command::Scan(args) => scan::run(&args),
+        Command::Clones(args) => clones::run(&args),
+        Command::Show(args) => show::run(&args),
     }
 }

@@ -84,6 +84,28 @@ impl Shared {
         use_threads(settings.threads);
         Ok(settings)
     }
+
+    /// The given flags that decide which history a command sees, as command-line words.
+    pub fn words(&self) -> Vec<String> {
+        fn flag<T: ToString>(name: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
+            values.into_iter().flat_map(|value| [format!("--{name}"), value.to_string()]).collect()
+        }
+        [
+            flag("min-tokens", self.min_tokens),
+            flag("min-lines", self.min_lines),
+            flag("similarity", self.similarity),
+            flag(
+                "granularity",
+                self.granularity.map(|granularity| format!("{granularity:?}").to_lowercase()),
+            ),
+            flag("exclude", &self.exclude),
+            self.no_default_excludes.then(|| "--no-default-excludes".into()).into_iter().collect(),
+            flag("tags", &self.tags),
+            flag("until", &self.until),
+            flag("db", self.db.as_deref().map(|db| db.display())),
+        ]
+        .concat()
+    }
 }
 
 /// Sizes the process's thread pool; 0 is all cores. The first call decides.

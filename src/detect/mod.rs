@@ -34,6 +34,12 @@ pub struct Clones {
 }
 
 impl Clones {
+    /// The tokens of all its copies but the longest.
+    pub fn spare_tokens(&self, snapshot: &Snapshot) -> usize {
+        let lengths = || self.fragments.iter().map(|&at| snapshot.tokens(at).len());
+        lengths().sum::<usize>() - lengths().max().unwrap_or(0)
+    }
+
     /// An id from the copies' content, whatever their places.
     pub fn id(&self, snapshot: &Snapshot) -> GenealogyId {
         let mut keys: Vec<u64> = self.fragments.iter().map(|&at| Code::key_of(snapshot, at)).collect();

@@ -40,6 +40,11 @@ impl Mapping {
         }
     }
 
+    /// Whether an old fragment's file is still there, byte for byte.
+    pub fn is_untouched(&self, old: FragmentRef) -> bool {
+        self.untouched[old.file as usize].is_some()
+    }
+
     /// What a new fragment came from.
     pub fn predecessor(&self, new: FragmentRef) -> Option<FragmentRef> {
         match self.kept.get(&new.file) {

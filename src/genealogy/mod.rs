@@ -7,6 +7,7 @@ pub mod lineage;
 mod links;
 mod memory;
 mod sibling;
+pub mod timeline;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};

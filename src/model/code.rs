@@ -325,3 +325,16 @@ pub struct Place {
     /// The function that holds them.
     pub function: Arc<str>,
 }
+
+impl Place {
+    /// Its lines in its file's text, without their line ends.
+    pub fn lines_in<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+        text.lines().take(self.end_line as usize).skip(self.start_line as usize - 1)
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}-{}", self.path, self.start_line, self.end_line)
+    }
+}

@@ -187,6 +187,20 @@ impl PartialEq for Metrics {
     }
 }
 
+/// JSON has no NaN, so an unknown value is null there.
+impl Serialize for Metrics {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|value| Some(value).filter(|value| !value.is_nan())))
+    }
+}
+
+impl<'de> Deserialize<'de> for Metrics {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let values = Vec::<Option<f32>>::deserialize(deserializer)?;
+        Ok(Self(values.into_iter().map(|value| value.unwrap_or(f32::NAN)).collect()))
+    }
+}
+
 /// One copy in a group.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Member {

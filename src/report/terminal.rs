@@ -6,6 +6,8 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use crate::model::{CloneType, ReleaseInfo};
+
 /// A section's title.
 pub const HEADING: Style = Style::new().bold();
 /// An id or a command that the reader may type.
@@ -56,6 +58,28 @@ pub fn count(value: usize, noun: &str) -> String {
 /// A Unix time as a UTC calendar date.
 pub fn date(seconds: i64) -> String {
     jiff::Timestamp::from_second(seconds).map_or_else(|_| "?".into(), |time| time.strftime("%F").to_string())
+}
+
+/// A release's name, with its date where it has one.
+pub fn release(info: &ReleaseInfo) -> String {
+    let name = clean(&info.name);
+    info.date.map_or_else(|| name.to_string(), |seconds| format!("{name} ({})", date(seconds)))
+}
+
+/// "Type-2", or "Type-3, 84% alike".
+pub fn likeness(clone_type: CloneType, similarity: f32) -> String {
+    match clone_type {
+        CloneType::Gapped => format!("{clone_type}, {}% alike", (similarity * 100.0).round().min(99.0)),
+        _ => clone_type.to_string(),
+    }
+}
+
+/// Lines of code with tabs as spaces, less the indentation that they all have.
+pub fn dedent<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let lines: Vec<String> = lines.map(|line| line.trim_end().replace('\t', "    ")).collect();
+    let indents = lines.iter().filter_map(|line| line.find(|c| c != ' '));
+    let common = indents.min().unwrap_or(0);
+    lines.iter().map(|line| line.get(common..).unwrap_or_default().to_owned()).collect()
 }
 
 /// Prints rows with their columns aligned, after `indent`. Cells may be painted.

@@ -91,6 +91,13 @@ pub(super) enum Locator {
     Memory(Arc<[u8]>),
 }
 
+/// Equal entries give the same result, wherever their bytes are.
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        (self.blob, &self.path, self.may_be_generated) == (other.blob, &other.path, other.may_be_generated)
+    }
+}
+
 impl Entry {
     pub(super) fn new(path: &str, wanted: Wanted, blob: BlobId, locator: Locator) -> Self {
         let Wanted { language, may_be_generated } = wanted;

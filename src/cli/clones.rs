@@ -1,0 +1,63 @@
+//! `clonefate clones`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use super::output;
+use super::shared::Shared;
+use crate::pipeline::clones::TreeClones;
+use crate::report::clones;
+use crate::source::Source;
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    /// Groups, with the most duplicated code first
+    #[default]
+    Text,
+    /// The same, as one object
+    Json,
+    /// Each pair before grouping, as dir,file,start,end,dir,file,start,end
+    Bigcloneeval,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  clonefate clones src
+  clonefate clones --rev v2.0 --granularity block --format json")]
+pub struct Args {
+    /// A folder, file or source archive; with --rev, a repository
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Read this revision, not the files on disk
+    #[arg(long)]
+    rev: Option<String>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Write the result to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let source =
+        if args.rev.is_some() { Source::repository(&args.path)? } else { Source::folder(&args.path)? };
+    let settings = args.shared.settings(source.settings_file()?)?;
+    let tree = match &args.rev {
+        Some(rev) => source.revision(rev)?,
+        None => source.whole(),
+    };
+    let found = TreeClones::find(&source, &tree, &settings)?;
+    let file = args.output.as_deref();
+    match args.format {
+        Format::Text => output::styled(file, |out| clones::text(out, &found))?,
+        Format::Json => output::raw(file, |out| clones::json(out, &found))?,
+        Format::Bigcloneeval => output::raw(file, |out| clones::bigcloneeval(out, &found))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,59 @@
+//! `clonefate scan`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use super::shared::Shared;
+use super::{output, project};
+use crate::pipeline::scan::Scan;
+use crate::report::scan::{self, Screen};
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    /// One screen
+    #[default]
+    Text,
+    /// Everything, as one object
+    Json,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  clonefate scan
+  clonefate scan ../curl --until curl-8_0_0 --format json
+  clonefate scan --releases lib-1.0.tar.gz lib-1.1.zip lib-2.0/")]
+pub struct Args {
+    /// The repository, or a folder in it [default: .]
+    repo: Option<PathBuf>,
+    /// Release folders or source archives, oldest first, in place of a repository
+    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "repo")]
+    releases: Vec<PathBuf>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Write the result to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// How many entries each list shows as text
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    top: usize,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let (repo, file) = (args.repo.as_deref(), args.output.as_deref());
+    let (source, settings) = project::open(repo, &args.releases, &args.shared)?;
+    let (project, mut store) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
+    let result = Scan::new(&project, &mut store)?;
+    drop(store);
+    let screen = Screen { top: args.top, flags: &project::same_history(repo, &args.releases, &args.shared) };
+    match args.format {
+        Format::Text => output::styled(file, |out| scan::text(out, &result, &screen))?,
+        Format::Json => output::raw(file, |out| scan::json(out, &result))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,142 @@
+//! The static metrics of a group.
+
+use std::sync::RwLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fragment::{Halstead, comment_ratio};
+use super::{Metric, metric, ratio};
+use crate::detect::Clones;
+use crate::model::{CloneType, Control, FragmentRef, LanguageId, Metrics, Snapshot, SyntaxCounts};
+use crate::parse;
+
+/// The static metrics, in the order of [`Group::metrics`](crate::model::Group::metrics).
+#[rustfmt::skip]
+pub const STATIC: &[Metric<Measured>] = &[
+    metric("static_copies", "Copies in the group.", |g| g.copies.len() as f32),
+    metric("static_total_tokens", "Tokens of all copies.", |g| g.copies.iter().map(|c| c.tokens).sum()),
+    metric("static_total_lines", "Lines of all copies.", |g| g.copies.iter().map(|c| c.lines).sum()),
+    metric("static_tokens", "Tokens of a copy (mean).", |g| g.mean(|c| c.tokens)),
+    metric("static_lines", "Lines from a copy's first token to its last (mean).", |g| g.mean(|c| c.lines)),
+    metric("static_clone_type", "1, 2 or 3.", |g| u8::from(g.clone_type).into()),
+    metric("static_similarity", "Mean similarity of the clone pairs among the group's distinct texts.", |g| g.similarity),
+    metric("static_files", "Files that hold a copy.", |g| g.files as f32),
+    metric("static_folders", "Folders that hold a copy.", |g| g.folders as f32),
+    metric("static_enclosing_control", "The control structure round most copies: 0 none, 1 branch, 2 loop, 3 switch, 4 try, 5 other.", Measured::enclosing),
+    metric("static_parameters", "Declared parameters (mean); unknown for blocks.", |g| g.syntax(|s| s.parameters.map_or(f32::NAN, |n| n as f32))),
+    metric("static_statements", "Statements and local declarations (mean).", |g| g.syntax(|s| s.statements as f32)),
+    metric("static_calls", "Calls (mean).", |g| g.syntax(|s| s.calls as f32)),
+    metric("static_nesting", "Deepest nesting of control structures (mean).", |g| g.syntax(|s| s.nesting as f32)),
+    metric("static_comment_ratio", "Share of a copy's lines that hold a comment (mean).", |g| g.mean(|c| c.comment_ratio)),
+    metric("static_cyclomatic", "One more than the ifs, loops, cases, handlers, conditional expressions, ands and ors (mean).", |g| g.syntax(|s| s.decisions as f32 + 1.0)),
+    metric("static_branch_share", "Share of statements that are an if, a loop or a switch (mean).", |g| g.syntax(|s| ratio(s.branches as f32, s.statements as f32))),
+    metric("static_halstead_distinct_operators", "n1: distinct keywords and punctuation, a pair of brackets being one (mean).", |g| g.halstead(|h| h.distinct_operators)),
+    metric("static_halstead_distinct_operands", "n2: distinct names and literals (mean).", |g| g.halstead(|h| h.distinct_operands)),
+    metric("static_halstead_operators", "N1: all operators (mean).", |g| g.halstead(|h| h.operators)),
+    metric("static_halstead_operands", "N2: all operands (mean).", |g| g.halstead(|h| h.operands)),
+    metric("static_halstead_vocabulary", "n = n1 + n2 (mean).", |g| g.halstead(Halstead::vocabulary)),
+    metric("static_halstead_length", "N = N1 + N2 (mean).", |g| g.halstead(Halstead::length)),
+    metric("static_halstead_calculated_length", "n1 log2 n1 + n2 log2 n2 (mean).", |g| g.halstead(Halstead::calculated_length)),
+    metric("static_halstead_volume", "V = N log2 n (mean).", |g| g.halstead(Halstead::volume)),
+    metric("static_halstead_difficulty", "D = (n1 / 2) (N2 / n2) (mean).", |g| g.halstead(Halstead::difficulty)),
+    metric("static_halstead_level", "1 / D (mean).", |g| g.halstead(|h| ratio(1.0, h.difficulty()))),
+    metric("static_halstead_effort", "E = D V (mean).", |g| g.halstead(Halstead::effort)),
+    metric("static_halstead_time", "E / 18, in seconds (mean).", |g| g.halstead(|h| h.effort() / 18.0)),
+    metric("static_halstead_bugs", "V / 3000 (mean).", |g| g.halstead(|h| h.volume() / 3000.0)),
+];
+
+/// What the static metrics of one group are read from.
+pub struct Measured {
+    copies: Vec<MeasuredCopy>,
+    clone_type: CloneType,
+    similarity: f32,
+    files: usize,
+    folders: usize,
+}
+
+struct MeasuredCopy {
+    tokens: f32,
+    lines: f32,
+    comment_ratio: f32,
+    enclosing: Option<Control>,
+    counts: Counts,
+}
+
+/// What depends on a fragment's tokens alone.
+#[derive(Clone, Copy)]
+struct Counts {
+    syntax: Option<SyntaxCounts>,
+    halstead: Halstead,
+}
+
+impl Measured {
+    /// The mean over the copies where the value is known.
+    fn mean(&self, value: impl Fn(&MeasuredCopy) -> f32) -> f32 {
+        let known = self.copies.iter().map(value).filter(|value| !value.is_nan());
+        let (sum, count) = known.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+        ratio(sum, count)
+    }
+
+    fn syntax(&self, value: fn(&SyntaxCounts) -> f32) -> f32 {
+        self.mean(|copy| copy.counts.syntax.as_ref().map_or(f32::NAN, value))
+    }
+
+    fn halstead(&self, value: fn(&Halstead) -> f32) -> f32 {
+        self.mean(|copy| value(&copy.counts.halstead))
+    }
+
+    fn enclosing(&self) -> f32 {
+        let mut tally = [0; 6];
+        self.copies
+            .iter()
+            .for_each(|copy| tally[copy.enclosing.map_or(0, |control| control as usize + 1)] += 1);
+        (0..tally.len()).rev().max_by_key(|&code| tally[code]).unwrap_or(0) as f32
+    }
+}
+
+/// Measures groups. It builds a syntax tree for each distinct copy once.
+#[derive(Default)]
+pub struct Meter {
+    known: RwLock<FxHashMap<(LanguageId, u64), Counts>>,
+}
+
+impl Meter {
+    /// The values of [`STATIC`] for one group.
+    pub fn measure(&self, snapshot: &Snapshot, group: &Clones) -> Metrics {
+        let paths = || group.fragments.iter().map(|&at| &*snapshot.file(at).path);
+        let folders = paths().map(|path| path.rsplit_once('/').map_or("", |(folder, _)| folder));
+        let measured = Measured {
+            copies: group.fragments.iter().map(|&at| self.copy(snapshot, at)).collect(),
+            clone_type: group.clone_type,
+            similarity: group.similarity,
+            files: paths().collect::<FxHashSet<_>>().len(),
+            folders: folders.collect::<FxHashSet<_>>().len(),
+        };
+        // One NaN for all, since values are compared by their bits.
+        let values = STATIC.iter().map(|metric| (metric.value)(&measured));
+        Metrics(values.map(|value| if value.is_finite() { value } else { f32::NAN }).collect())
+    }
+
+    fn copy(&self, snapshot: &Snapshot, at: FragmentRef) -> MeasuredCopy {
+        let (file, fragment) = (&snapshot.file(at).parsed, snapshot.fragment(at));
+        let key = (file.language, fragment.hash);
+        let known = self.known.read().ok().and_then(|known| known.get(&key).copied());
+        let counts = known.unwrap_or_else(|| {
+            let counts = Counts {
+                syntax: parse::syntax_counts(file, fragment),
+                halstead: Halstead::of(snapshot.tokens(at)),
+            };
+            if let Ok(mut known) = self.known.write() {
+                known.insert(key, counts);
+            }
+            counts
+        });
+        MeasuredCopy {
+            tokens: fragment.tokens.len() as f32,
+            lines: (fragment.end_line - fragment.start_line + 1) as f32,
+            comment_ratio: comment_ratio(file, fragment),
+            enclosing: fragment.enclosing,
+            counts,
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Brings the store up to date with a source's releases, and gives back their history.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::release::State;
+use super::snapshot::{Loaded, Loader};
+use super::{Error, Listener, Progress};
+use crate::config::Settings;
+use crate::metrics::Meter;
+use crate::model::{Digest, History, ReleaseInfo, ReleaseRecord};
+use crate::source::{Plan, ReleaseKind, Source};
+use crate::store::Store;
+
+/// A source whose releases have all been analysed.
+pub struct Project<'a> {
+    /// Where the releases come from.
+    pub source: &'a Source,
+    /// The settings that they were analysed with.
+    pub settings: &'a Settings,
+    /// The releases taken, and the tags set aside.
+    pub plan: Plan,
+    /// The result.
+    pub history: History,
+    /// How many releases this run analysed; the others came from the store.
+    pub analysed: usize,
+    /// Changes whenever the history or a setting does.
+    pub key: u64,
+}
+
+impl<'a> Project<'a> {
+    /// Analyses the releases that the store lacks, committing each as it is done.
+    pub fn analyse(
+        source: &'a Source,
+        settings: &'a Settings,
+        store: &mut Store,
+        listener: Listener<'_>,
+    ) -> Result<Self, Error> {
+        let make_plan = || source.plan(settings).map_err(Error::from);
+        let plan = match source.plan_key(settings)? {
+            Some(key) => store.remembered(
+                "plan",
+                Digest::default().bytes(env!("CLONEFATE_RECORDS")).number(key).finish(),
+                make_plan,
+            )?,
+            None => make_plan()?,
+        };
+        plan.notices.iter().for_each(|notice| listener(Progress::Notice(notice)));
+        let (keys, infos) = (keys(&plan, settings), infos(&plan));
+        let mut records: Vec<Option<ReleaseRecord>> = Vec::new();
+        for (&key, info) in keys.iter().zip(&infos) {
+            records.push(store.load(key, info)?);
+        }
+        let order = work_order(&infos, &records);
+        let run =
+            Run { plan: &plan, keys: &keys, infos: &infos, settings, loader: Loader::new(source, settings) };
+        // Inside the pool, so that `--threads` counts this thread too.
+        rayon::scope(|_| run.work(&order, &mut records, store, listener))?;
+
+        let history =
+            History { name: source.name(), releases: records.into_iter().flatten().collect(), tip: plan.tip };
+        store.publish(&history, &keys)?;
+        let key = keys
+            .iter()
+            .copied()
+            .fold(Digest::default(), Digest::number)
+            .bytes(format!("{:?}", (env!("CLONEFATE_RESULTS"), plan.tip, settings.horizon, settings.seed)));
+        Ok(Self { source, settings, plan, history, analysed: order.len(), key: key.finish() })
+    }
+}
+
+struct Run<'a> {
+    plan: &'a Plan,
+    keys: &'a [u64],
+    infos: &'a [ReleaseInfo],
+    settings: &'a Settings,
+    loader: Loader<'a>,
+}
+
+impl Run<'_> {
+    /// Analyses each release while the next one is being read.
+    fn work(
+        &self,
+        order: &[usize],
+        records: &mut [Option<ReleaseRecord>],
+        store: &mut Store,
+        listener: Listener<'_>,
+    ) -> Result<(), Error> {
+        let Some(&first) = order.first() else { return Ok(()) };
+        let meter = Meter::default();
+        let mut waiting_children = vec![0; self.infos.len()];
+        order
+            .iter()
+            .filter_map(|&at| self.infos[at].predecessor)
+            .for_each(|parent| waiting_children[parent] += 1);
+        let mut states: FxHashMap<usize, State> = FxHashMap::default();
+        let mut ahead = Some(self.load(first, None));
+
+        for (done, &at) in order.iter().enumerate() {
+            let info = &self.infos[at];
+            listener(Progress::Release { name: &info.name, done, total: order.len() });
+            let Some(loaded) = ahead.take().transpose()? else { break };
+            let mut state = State::default();
+            if let Some(parent) = info.predecessor {
+                state = match states.remove(&parent) {
+                    Some(state) => state,
+                    None => State::resume(self.load(parent, Some(&loaded))?, &self.chain(parent, records)),
+                };
+                waiting_children[parent] -= 1;
+                if waiting_children[parent] > 0 {
+                    states.insert(parent, state.clone());
+                }
+            }
+            let load_next = || {
+                let &next = order.get(done + 1)?;
+                let parent = self.infos[next].predecessor.and_then(|parent| states.get(&parent));
+                Some(self.load(next, Some(parent.map_or(&loaded, |state| &state.loaded))))
+            };
+            let analyse = || {
+                let record = state.advance(info.clone(), loaded.clone(), self.settings, &meter);
+                let is_final = self.plan.releases[at].kind != ReleaseKind::Tip;
+                let parent = info.predecessor.map(|parent| self.keys[parent]);
+                store.save(self.keys[at], &record, parent, is_final).map(|()| record)
+            };
+            let record;
+            (record, ahead) = rayon::join(analyse, load_next);
+            records[at] = Some(record?);
+            if waiting_children[at] > 0 {
+                states.insert(at, state);
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&self, release: usize, similar: Option<&Loaded>) -> Result<Arc<Loaded>, Error> {
+        self.loader.load(&self.plan.releases[release].tree, similar).map(Arc::new)
+    }
+
+    /// A finished release's line, oldest first.
+    fn chain<'r>(&self, release: usize, records: &'r [Option<ReleaseRecord>]) -> Vec<&'r ReleaseRecord> {
+        let line = std::iter::successors(Some(release), |&at| self.infos[at].predecessor);
+        let mut chain: Vec<_> = line.filter_map(|at| records[at].as_ref()).collect();
+        chain.reverse();
+        chain
+    }
+}
+
+/// For each release, a key over all that its record depends on.
+fn keys(plan: &Plan, settings: &Settings) -> Vec<u64> {
+    let Settings { min_tokens, min_lines, similarity, granularity, default_excludes, .. } = settings;
+    let analysis =
+        (min_tokens, min_lines, similarity, granularity, default_excludes, settings.exclude.patterns());
+    let root = Digest::default().bytes(env!("CLONEFATE_RECORDS")).bytes(format!("{analysis:?}")).finish();
+    let mut keys: Vec<u64> = Vec::with_capacity(plan.releases.len());
+    for release in &plan.releases {
+        let parent = release.predecessor.map_or(root, |at| keys[at]);
+        keys.push(Digest::default().number(parent).bytes(&release.name).bytes(&release.content).finish());
+    }
+    keys
+}
+
+fn infos(plan: &Plan) -> Vec<ReleaseInfo> {
+    let releases = &plan.releases;
+    let mut next: Vec<Option<usize>> = vec![None; releases.len()];
+    for (at, release) in releases.iter().enumerate() {
+        if let Some(parent) = release
+            .predecessor
+            .filter(|&p| next[p].is_none_or(|rival| releases[rival].version <= release.version))
+        {
+            next[parent] = Some(at);
+        }
+    }
+    for at in std::iter::successors(plan.tip, |&at| releases[at].predecessor) {
+        releases[at].predecessor.into_iter().for_each(|parent| next[parent] = Some(at));
+    }
+    let info = |(release, next): (&crate::source::Release, _)| ReleaseInfo {
+        name: release.name.clone(),
+        commit: release.commit.clone(),
+        date: release.date,
+        predecessor: release.predecessor,
+        next,
+    };
+    releases.iter().zip(next).map(info).collect()
+}
+
+/// The releases that lack a record, depth first and side branches first, so that few snapshots wait
+/// in memory for their children.
+fn work_order(infos: &[ReleaseInfo], records: &[Option<ReleaseRecord>]) -> Vec<usize> {
+    let mut children = vec![Vec::new(); infos.len()];
+    let mut stack = Vec::new();
+    for (at, info) in infos.iter().enumerate().rev() {
+        info.predecessor.map_or(&mut stack, |parent| &mut children[parent]).push(at);
+    }
+    let mut order = Vec::new();
+    while let Some(at) = stack.pop() {
+        order.extend(records[at].is_none().then_some(at));
+        stack.extend(infos[at].next);
+        stack.extend(children[at].iter().filter(|&&child| Some(child) != infos[at].next));
+    }
+    order
+}

@@ -1,0 +1,125 @@
+//! Takes one release through the analysis stages, given the state that its predecessor left.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::snapshot::Loaded;
+use crate::config::Settings;
+use crate::detect::{Clones, Detection};
+use crate::genealogy::{Earlier, Lineages, Memory, Transition, lineage};
+use crate::metrics::Meter;
+use crate::model::{FragmentRef, GenealogyId, Group, Member, ReleaseInfo, ReleaseRecord, Snapshot, Tally};
+
+/// What a release leaves for its children.
+#[derive(Clone, Default)]
+pub(super) struct State {
+    pub loaded: Arc<Loaded>,
+    /// Absent for a release that came from the store.
+    detection: Option<Arc<Detection>>,
+    earlier: Arc<[Earlier]>,
+    groups: Arc<[Arc<Group>]>,
+    memory: Memory,
+}
+
+impl State {
+    /// The state after a stored release. `chain` is its line, oldest first.
+    pub fn resume(loaded: Arc<Loaded>, chain: &[&ReleaseRecord]) -> Self {
+        let mut memory = Memory::default();
+        chain.iter().for_each(|record| memory.absorb(record));
+        let groups: Arc<[_]> = chain.last().map_or(&[][..], |record| &record.groups).into();
+        let earlier = groups.iter().map(|group| locate(&loaded.snapshot, group)).collect();
+        Self { loaded, detection: None, earlier, groups, memory }
+    }
+
+    /// Analyses the next release, and becomes the state after it.
+    pub fn advance(
+        &mut self,
+        info: ReleaseInfo,
+        loaded: Arc<Loaded>,
+        settings: &Settings,
+        meter: &Meter,
+    ) -> ReleaseRecord {
+        let (old, new) = (&self.loaded.snapshot, &loaded.snapshot);
+        let (detection, mapping) = rayon::join(
+            || Detection::new(new, settings, self.detection.as_deref()),
+            || lineage::follow(old, new),
+        );
+        let lineages = Lineages::new(&self.memory, old, new, &mapping);
+        let transition = Transition::new(
+            &self.memory,
+            (old, &self.earlier),
+            (new, &detection.groups),
+            &mapping,
+            &lineages,
+        );
+        let (ids, steps) = transition.steps();
+
+        let mut named: Vec<(GenealogyId, &Clones)> = ids.into_iter().zip(&detection.groups).collect();
+        named.sort_unstable_by_key(|(id, _)| *id);
+        let describe = |&(genealogy, clones): &(GenealogyId, &Clones)| {
+            let before = self.groups.binary_search_by_key(&genealogy, |group| group.genealogy).ok();
+            let untouched = |&at: &usize| {
+                let was = &self.earlier[at].fragments;
+                was.len() == clones.fragments.len()
+                    && was
+                        .iter()
+                        .zip(&clones.fragments)
+                        .all(|(&from, &to)| mapping.successor(from) == Some(to) && mapping.is_untouched(from))
+            };
+            if let Some(at) = before.filter(untouched) {
+                return self.groups[at].clone();
+            }
+            let member = |&at| Member {
+                place: new.place(at),
+                lineage: lineages.of(at),
+                tokens: new.tokens(at).len() as u32,
+            };
+            let group = Group {
+                genealogy,
+                clone_type: clones.clone_type,
+                similarity: clones.similarity,
+                members: clones.fragments.iter().map(member).collect(),
+                metrics: meter.measure(new, clones),
+            };
+            before
+                .map(|at| &self.groups[at])
+                .filter(|same| ***same == group)
+                .cloned()
+                .unwrap_or_else(|| Arc::new(group))
+        };
+        let record = ReleaseRecord {
+            info,
+            tally: Tally { crowded: detection.crowded, ..loaded.tally.clone() },
+            groups: named.par_iter().map(describe).collect(),
+            steps,
+            bindings: lineages.bindings(),
+        };
+
+        let earlier = named
+            .iter()
+            .map(|&(genealogy, clones)| Earlier { genealogy, fragments: clones.fragments.clone() });
+        self.earlier = earlier.collect();
+        self.groups = record.groups.as_slice().into();
+        self.memory.absorb(&record);
+        (self.loaded, self.detection) = (loaded, Some(Arc::new(detection)));
+        record
+    }
+}
+
+/// Finds a stored group's copies in its release's snapshot.
+fn locate(snapshot: &Snapshot, group: &Group) -> Earlier {
+    let mut fragments: Vec<FragmentRef> = Vec::new();
+    for member in &group.members {
+        let is_it = |&at: &FragmentRef| {
+            snapshot.fragment(at).start_line == member.place.start_line
+                && snapshot.tokens(at).len() == member.tokens as usize
+                && snapshot.place(at) == member.place
+                && fragments.last().is_none_or(|&last| last < at)
+        };
+        let found =
+            snapshot.find(&member.place.path).and_then(|file| snapshot.fragments_of(file).find(is_it));
+        fragments.extend(found);
+    }
+    Earlier { genealogy: group.genealogy, fragments }
+}

@@ -1,0 +1,101 @@
+//! Reads and parses a tree's source files, on all cores.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::Error;
+use crate::config::Settings;
+use crate::model::{Skipped, Snapshot, SourceFile, Tally};
+use crate::parse::{self, Parser};
+use crate::source::{Entry, Listing, Source, Tree};
+
+/// Loads snapshots from one source.
+pub struct Loader<'a> {
+    source: &'a Source,
+    settings: &'a Settings,
+    parser: Parser,
+}
+
+/// A tree, parsed.
+#[derive(Default)]
+pub struct Loaded {
+    /// Its analysed files.
+    pub snapshot: Snapshot,
+    /// Its size, and what was not analysed.
+    pub tally: Tally,
+    /// Sorted by path.
+    outcomes: Vec<(Entry, Outcome)>,
+}
+
+#[derive(Clone)]
+enum Outcome {
+    Parsed { file: SourceFile, lines: u64 },
+    Generated,
+    Skipped(String),
+}
+
+impl<'a> Loader<'a> {
+    /// A loader with an empty cache.
+    pub fn new(source: &'a Source, settings: &'a Settings) -> Self {
+        Self { source, settings, parser: Parser::new(settings.granularity) }
+    }
+
+    /// Loads a tree. The files that it has in common with `similar` are not read again.
+    pub fn load(&self, tree: &Tree, similar: Option<&Loaded>) -> Result<Loaded, Error> {
+        self.load_listing(self.source.list(tree, self.settings)?, similar)
+    }
+
+    /// Loads the listed files, which may be a part of a tree.
+    pub fn load_listing(&self, listing: Listing, similar: Option<&Loaded>) -> Result<Loaded, Error> {
+        let known = similar.map_or(&[][..], |loaded| &loaded.outcomes);
+        let outcome = |entry: &Entry| match known.binary_search_by(|(other, _)| other.path.cmp(&entry.path)) {
+            Ok(at) if known[at].0 == *entry => Ok(known[at].1.clone()),
+            _ => self.parse(entry),
+        };
+        // Collected first, so that the error reported is that of the first path, whatever the threads did.
+        let outcomes: Vec<Result<Outcome, Error>> =
+            listing.files.par_iter().with_max_len(8).map(outcome).collect();
+
+        let mut loaded = Loaded::default();
+        let tally = &mut loaded.tally;
+        (tally.left_out, tally.skipped) = (listing.left_out, listing.skipped);
+        for (entry, outcome) in listing.files.into_iter().zip(outcomes) {
+            let outcome = outcome?;
+            match &outcome {
+                Outcome::Parsed { file, lines } => {
+                    tally.files += 1;
+                    tally.lines += lines;
+                    tally.fragments += file.parsed.fragments.len() as u32;
+                    tally.files_with_errors += u32::from(file.parsed.errors > 0);
+                    loaded.snapshot.files.push(file.clone());
+                }
+                Outcome::Generated => tally.left_out.generated += 1,
+                Outcome::Skipped(reason) => {
+                    tally.skipped.push(Skipped { path: entry.path.clone(), reason: reason.clone() })
+                }
+            }
+            loaded.outcomes.push((entry, outcome));
+        }
+        Ok(loaded)
+    }
+
+    fn parse(&self, entry: &Entry) -> Result<Outcome, Error> {
+        let bytes = self.source.read(entry)?;
+        if entry.is_generated(&bytes) {
+            return Ok(Outcome::Generated);
+        }
+        Ok(match self.parser.parse(entry.language, &bytes) {
+            Ok(mut parsed) => {
+                if self.settings.default_excludes {
+                    parse::leave_out_tests(&mut parsed);
+                }
+                let lines = parsed.tokens.spans.last().map_or(0, |span| span.line.into());
+                let file =
+                    SourceFile { path: entry.path.clone(), blob: entry.blob, parsed: Arc::new(parsed) };
+                Outcome::Parsed { file, lines }
+            }
+            Err(skip) => Outcome::Skipped(skip.to_string()),
+        })
+    }
+}

@@ -1,0 +1,1 @@
+INSERT INTO stored_groups (release, checksum, placed) VALUES (?1, ?2, ?3)

@@ -1,0 +1,1 @@
+INSERT INTO stored_shapes (release, checksum, shape) VALUES (?1, ?2, ?3)

@@ -1,0 +1,1 @@
+SELECT id, checksum, placed FROM stored_groups WHERE release = ?1

@@ -1,0 +1,1 @@
+SELECT id, checksum, shape FROM stored_shapes WHERE release = ?1
