@@ -120,6 +120,8 @@ pub struct TokenRules {
     pub any_case_prefixes: bool,
     /// What may stand between digits besides `_`.
     pub digit_separator: Option<char>,
+    /// Whether `.0` is a field, and no number.
+    pub numbered_fields: bool,
     pub regex_literals: bool,
     pub jsx: bool,
     /// Whether a line that starts with `#` is a directive.

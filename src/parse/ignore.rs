@@ -160,3 +160,80 @@ pub fn leave_out_tests(file: &mut ParsedFile) -> usize {
     file.ignored = merged([&file.ignored[..], tests].concat());
     before - file.fragments.len()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::config::Granularity;
+    use crate::parse::tests::lexed;
+    use crate::parse::{Parser, leave_out_tests};
+
+    /// The first and last line of each ignored range, which parsing and lexing must agree on.
+    fn ignored_lines(extension: &str, lines: &[&str]) -> Vec<(u32, u32)> {
+        let text = lines.join("\n");
+        let file = lexed(extension, &text);
+        assert_eq!(
+            Parser::new(Granularity::Block).parse(file.language, text.as_bytes()).unwrap().ignored,
+            file.ignored
+        );
+        let line = |token: u32| file.tokens.spans[token as usize].line;
+        file.ignored.iter().map(|range| (line(range.start), line(range.end - 1))).collect()
+    }
+
+    #[test]
+    fn each_pair_of_markers_switches_off_what_is_between() {
+        let pairs = [
+            ("// CPD-OFF", "// CPD-ON"),
+            ("/* jscpd:ignore-start */", "/* jscpd:ignore-end */"),
+            ("// clonefate:ignore-start: a table", "// clonefate:ignore-end"),
+        ];
+        for (start, end) in pairs {
+            assert_eq!(
+                ignored_lines("c", &["a;", start, "b;", "c;", end, "d;", start, "e;"]),
+                [(3, 4), (8, 8)]
+            );
+        }
+    }
+
+    #[test]
+    fn a_marker_counts_only_as_a_word_of_a_comment() {
+        let lines = ["a = \"CPD-OFF\";", "// CPD-OFFSET, clonefate:ignored, `clonefate:ignore`", "b;"];
+        assert_eq!(ignored_lines("c", &lines), []);
+    }
+
+    #[test]
+    fn a_lone_marker_takes_a_function_or_a_line() {
+        let java = [
+            "class A {",
+            "  // clonefate:ignore",
+            "  @Override",
+            "  void f() {",
+            "  }",
+            "  int a;",
+            "  @Override",
+            "  void g() { // clonefate:ignore",
+            "  }",
+            "  void h() {",
+            "    a(); // clonefate:ignore",
+            "    b();",
+            "    // clonefate:ignore",
+            "    c();",
+            "  }",
+            "}",
+        ];
+        assert_eq!(ignored_lines("java", &java), [(3, 5), (7, 9), (11, 11), (14, 14)]);
+        let python =
+            ["a = 1", "# clonefate:ignore", "@cache", "def f():", "  b()", "c()  # clonefate:ignore", "d()"];
+        assert_eq!(ignored_lines("py", &python), [(3, 6)]);
+    }
+
+    #[test]
+    fn inline_tests_can_be_left_out() {
+        let text = "fn a() {} #[cfg(test)] use b; fn c() {} #[test] #[ignore] fn d() {} \
+            #[cfg(not(test))] fn e() {} #[cfg(test)] mod tests { fn f() {} #[tokio::test] async fn g() {} }";
+        let mut file =
+            Parser::new(Granularity::Function).parse(lexed("rs", "").language, text.as_bytes()).unwrap();
+        assert_eq!(leave_out_tests(&mut file), 3);
+        assert_eq!(file.fragments.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["a", "c", "e"]);
+        assert_eq!((file.ignored.len(), &file.ignored), (3, &file.tests));
+    }
+}

@@ -179,7 +179,7 @@ impl<'a> Lexer<'a> {
     fn special(&mut self, at: usize) -> usize {
         let bytes = self.bytes;
         let known = match bytes[at] {
-            b'.' if bytes.get(at + 1).is_some_and(u8::is_ascii_digit) => {
+            b'.' if !self.rules.numbered_fields && bytes.get(at + 1).is_some_and(u8::is_ascii_digit) => {
                 Some(self.literal(at, literal::number_end(bytes, at, self.rules)))
             }
             b'.' => Some(self.operator(at)),
@@ -266,5 +266,100 @@ impl<'a> Lexer<'a> {
         if let Some(start) = self.directive.take() {
             self.out.directives.push(start..self.out.tokens.ids.len() as u32);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::Kind;
+    use crate::parse::tests::lexed;
+
+    /// The tokens with `·` between them; those of indentation show as `→`, `←` and `↵`.
+    fn tokens(extension: &str, text: &str) -> String {
+        let file = lexed(extension, text);
+        let all = file.all_tokens();
+        let show = |at: usize| match all.kinds[at] {
+            Kind::INDENT => "→",
+            Kind::DEDENT => "←",
+            Kind::NEWLINE => "↵",
+            _ => all.text(at),
+        };
+        (0..all.len()).map(show).collect::<Vec<_>>().join("·")
+    }
+
+    fn ids(extension: &str, text: &str) -> Vec<u32> {
+        lexed(extension, text).tokens.ids
+    }
+
+    #[test]
+    fn a_literal_is_one_token() {
+        let literals = [
+            ("c", r#"L"a \" // b""#),
+            ("c", r"'\''"),
+            ("c", "0x1.8p-3f"),
+            ("c", ".5e+10"),
+            ("cpp", "1'000'000"),
+            ("cpp", "R\"x(a )\" \n b)x\""),
+            ("java", "\"\"\"\n a \"b\" \\\"\"\"\n\"\"\""),
+            ("cs", r#"@"c:\""a""\""#),
+            ("cs", r#"$"{(a ? "}" : "b")} {{""#),
+            ("cs", r#"$$""""a """ {{b}}"""""#),
+            ("go", "`a \\\n\"`"),
+            ("rs", r####"br##"a "# b"##"####),
+            ("rs", "'é'"),
+            ("py", r#"F"{a["b"]:'>9} {{""#),
+            ("py", "rb'''a\n'b' '''"),
+            ("js", "`a ${b.replace(/[`']/g, `${c}}`)} \n`"),
+            ("js", r"/[/]\/'/gu"),
+        ];
+        for (extension, literal) in literals {
+            let file = lexed(extension, &format!("a = {literal};"));
+            assert_eq!((file.all_tokens().text(2), file.tokens.kinds[2]), (literal, Kind::LITERAL));
+        }
+    }
+
+    #[test]
+    fn look_alikes_are_told_apart() {
+        assert_eq!(
+            tokens("rs", "&'a x.0.max(1..2) r#fn /* /* */ */ 'b'"),
+            "&·'a·x·.·0·.·max·(·1·..·2·)·r#fn·'b'"
+        );
+        assert_eq!(tokens("js", "a / b / (c) / d; e++ / f / #g"), "a·/·b·/·(·c·)·/·d·;·e·++·/·f·/·#g");
+        assert_eq!(tokens("ts", "a = <T>b; c = <T,>(d)"), "a·=·<·T·>·b·;·c·=·<·T·,·>·(·d·)");
+        assert_eq!(tokens("c", "#error don't\na = 'b';"), "#·error·don·'·t·a·=·'b'·;");
+        assert_eq!(
+            tokens("jsx", "(<a-b c='\\'>it's http://x `{d}<e /></a-b>) / 2"),
+            "(·<·a-b·c·=·'\\'·>·it's http://x `·{·d·}·<·e·/>·</·a-b·>·)·/·2"
+        );
+    }
+
+    #[test]
+    fn layout_and_comments_change_no_token() {
+        let pairs = [
+            ("cpp", "A<B<C>> a;", "A < B<C> > /* b */ a; // c \\\n d"),
+            ("c", "#if A && B\n#endif", "  #  if A \\\r\n && B\n# endif"),
+            ("cs", "#region don't\nint a;\n#endregion", "int a;"),
+            ("tsx", "<a>b c</a>", "<a>\n  b\n  c\n</a>"),
+            ("py", "if a:\n\tb(c, d)\ne", "if a:  # f\n  '''g'''\n\n  b(c,\nd)\n\\\ne"),
+        ];
+        for (extension, one, other) in pairs {
+            assert_eq!(ids(extension, one), ids(extension, other), "{other}");
+        }
+    }
+
+    #[test]
+    fn indentation_that_changes_structure_changes_tokens() {
+        assert_eq!(tokens("py", "if a:\n  b\n  c\n"), "if·a·:·→·b·↵·c·↵·←");
+        assert_eq!(tokens("py", "if a:\n  b\nc\n"), "if·a·:·→·b·↵·←·c·↵");
+        assert_ne!(ids("py", "if a:\n  b\n  c\n"), ids("py", "if a:\n  b\nc\n"));
+    }
+
+    #[test]
+    fn names_types_and_literals_are_blinded() {
+        let kinds = |extension, text| lexed(extension, text).tokens.kinds;
+        assert_eq!(kinds("java", "int a = true;"), kinds("java", "Name b = 'c';"));
+        assert_eq!(kinds("js", "a.catch(b)"), kinds("js", "a.then(b)"));
+        assert_eq!(kinds("c", "while (a) b++;"), kinds("cpp", "while (a) b++;"));
+        assert_ne!(kinds("c", "while (a) b++;"), kinds("c", "if (a) b++;"));
     }
 }

@@ -123,3 +123,12 @@ fn tokenize(language: LanguageId, bytes: &[u8]) -> Result<ParsedFile, Skip> {
         errors: 0,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    pub fn lexed(extension: &str, text: &str) -> ParsedFile {
+        lex(language::for_path(&format!("file.{extension}")).unwrap(), text.as_bytes()).unwrap()
+    }
+}

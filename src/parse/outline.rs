@@ -193,7 +193,8 @@ fn function(tree: &ShapeTree, step: &Step, ancestors: &[Step], setting: Setting)
     if let Some(name) = item.name.as_ref().filter(|name| name.len() == 1) {
         // While it recovers from an error, the grammar takes keywords for names.
         let suspect = profile.tokens.macros || tree.has_error();
-        (!suspect || shape.kind(name.start as usize).is_word()).then_some(())?;
+        let at = name.start as usize;
+        (!suspect || (shape.kind(at).is_word() && !profile.tokens.types.has(shape.id(at)))).then_some(())?;
     }
     item.name = item.name.or_else(|| bound_name(tree, step.node, ancestors));
     item.parameters.get_or_insert(0);
@@ -215,7 +216,11 @@ fn read_signature(tree: &ShapeTree, function: Node, item: &mut Item) {
         let inner = field(node, &["declarator", "name"]).filter(Node::is_named).or_else(wrapped);
         let Range { start, end } = tree.positions(node);
         let name = match (inner, field(node, &["operator"])) {
-            _ if role.is(Role::CompoundName) => start..inner.map_or(end, |inner| tree.start(inner) as u32),
+            _ if role.is(Role::CompoundName) => {
+                // A conversion operator's node holds its parameters too.
+                let list = (start + 2..end).find(|&at| tree.shape.kind(at as usize) == Kind::OPEN_PAREN);
+                start..list.unwrap_or(end)
+            }
             (None, Some(symbol)) => {
                 tree.positions(symbol).start.saturating_sub(1)..tree.positions(symbol).end
             }

@@ -7,6 +7,9 @@ use super::shape::Shape;
 use crate::language::Code;
 use crate::model::Kind;
 
+/// The most tokens in the arguments of a macro that become a part of a function's name.
+const MAX_NAMING_TOKENS: usize = 7;
+
 /// A name with a list in parentheses after it.
 struct Call {
     name: Range<usize>,
@@ -16,108 +19,129 @@ struct Call {
 /// The function, type or namespace that a header most likely is. Its body starts at `body`.
 pub fn guess(shape: &Shape, body: usize) -> Option<Item> {
     let rules = &shape.language.profile.pieces;
-    let head = outermost(shape, body)?;
+    let head = head(shape, body)?;
     let calls = calls(shape, &head);
-    let is_plain = |call: &&Call| shape.code(call.name.start) != Code::MACRO;
+    let is_plain = |call: &Call| shape.code(call.name.start) != Code::MACRO;
+    let mut ids = head.iter().map(|token| shape.id(token.start));
     let chosen = match rules.function_keyword.ids() {
-        [] => calls.iter().rfind(is_plain).or(calls.last()),
-        _ => head.iter().find(|token| rules.function_keyword.has(shape.id(token.start))).and(calls.first()),
+        [] => calls.iter().rfind(|call| is_plain(call)).or(calls.last()),
+        _ => calls.first().filter(|_| ids.any(|id| rules.function_keyword.has(id))),
     };
-    let is_name = |at: &usize| matches!(shape.code(*at), Code::NAME | Code::MACRO);
-    let starts = || head.iter().map(|token| token.start);
-    let keyword = starts()
-        .rfind(|&at| rules.type_keywords.has(shape.id(at)) || rules.namespace_keywords.has(shape.id(at)));
-    // In `struct s *f(void)` the keyword belongs to the return type.
-    let outranks = |keyword: usize, call: &Call| {
-        let last_is_call = shape.kind(body - 1) == Kind::CLOSE_PAREN && call.name.start > keyword + 1;
-        let constrains = shape.text(keyword.saturating_sub(1)) == ":";
-        !constrains
-            && (keyword > call.list.end - 1
-                || !(is_plain(&call) || last_is_call)
-                || call.name.start == keyword + 1)
+    let opens_container = |&at: &usize| {
+        let is_constraint = at > 0 && shape.text(at - 1) == ":";
+        !is_constraint
+            && (rules.type_keywords.has(shape.id(at)) || rules.namespace_keywords.has(shape.id(at)))
+    };
+    // In `struct s *f(void)` the keyword is a part of the return type. In `struct ALIGN(8) s` it is not.
+    let returns = |keyword: usize, call: &Call| {
+        call.name.start > keyword + 1 && (is_plain(call) || call.list.end == body)
     };
     let whole = 0..body as u32 + 2;
-    let item = match (keyword, chosen) {
-        (Some(keyword), call) if call.is_none_or(|call| outranks(keyword, call)) => {
-            let mut names = starts()
-                .filter(|&at| at > keyword)
-                .take_while(|&at| shape.kind(at).is_word() || shape.kind(at).opens());
-            let name = match shape.language.profile.tokens.macros {
-                true => names.filter(is_name).last(),
-                false => names.find(is_name),
-            };
-            let kind =
-                if rules.type_keywords.has(shape.id(keyword)) { ItemKind::Type } else { ItemKind::Namespace };
-            Item { name: name.map(|at| at as u32..at as u32 + 1), ..Item::new(kind, whole) }
+    let item = match head.iter().map(|token| token.start).rfind(opens_container) {
+        Some(keyword) if chosen.is_none_or(|call| !returns(keyword, call)) => {
+            container(shape, &head, keyword, whole)
         }
-        (_, call) => function(shape, &calls, call?, whole.end),
+        _ => function(shape, &calls, chosen?, whole.end),
     };
     Some(Item { body: Some(body as u32), ..item })
 }
 
-/// Whether a guess beats what the grammar found. It reads `A(a) B(b) int f()` as a function `B`.
+/// Whether a guess beats what the grammar found. The grammar knows nothing of macros, and reads
+/// `A(a) B(b) int f()` as a function `B`.
 pub fn is_better(shape: &Shape, guess: &Item, found: Option<&Item>) -> bool {
     let Some(found) = found else { return true };
     match (&guess.name, &found.name) {
         (Some(guessed), Some(named)) if guess.kind == ItemKind::Function && found.kind == guess.kind => {
-            guessed.start >= named.end && shape.code(guessed.start as usize) == Code::NAME
+            let code = |name: &Range<u32>| shape.code(name.start as usize);
+            (guessed.start >= named.end && code(guessed) == Code::NAME)
+                || (guessed.start == named.start && guessed.end > named.end && code(named) == Code::MACRO)
         }
         _ => false,
     }
 }
 
-/// The tokens and bracketed groups of a header, up to where a signature would end. An initialiser
-/// has none.
-fn outermost(shape: &Shape, body: usize) -> Option<Vec<Range<usize>>> {
-    let mut head: Vec<Range<usize>> = Vec::new();
-    let (mut depth, mut angles, mut has_list) = (0_usize, 0_usize, false);
-    for at in 0..body {
-        let kind = shape.kind(at);
-        match head.last_mut() {
+/// Some positions as single tokens and whole bracketed groups.
+fn groups(shape: &Shape, range: Range<usize>) -> Vec<Range<usize>> {
+    let mut groups: Vec<Range<usize>> = Vec::new();
+    let mut depth = 0_usize;
+    for at in range {
+        match groups.last_mut() {
             Some(group) if depth > 0 => group.end = at + 1,
+            _ => groups.push(at..at + 1),
+        }
+        let kind = shape.kind(at);
+        depth = (depth + usize::from(kind.opens())).saturating_sub(usize::from(kind.closes()));
+    }
+    groups
+}
+
+/// A header's tokens and groups up to where a signature would end, without what is in angle
+/// brackets. An initialiser has none.
+fn head(shape: &Shape, body: usize) -> Option<Vec<Range<usize>>> {
+    let mut head = Vec::new();
+    let (mut angles, mut has_list, mut in_operator) = (0_usize, false, false);
+    for group in groups(shape, 0..body) {
+        let text = shape.text(group.start);
+        in_operator = text == "operator" || (in_operator && text != "(");
+        match text {
+            _ if in_operator => head.push(group),
+            "<" => angles += 1,
+            ">" => angles = angles.saturating_sub(1),
+            _ if angles > 0 => {}
+            "=" | "=>" => return None,
+            ":" | "->" | ";" if has_list => break,
             _ => {
-                let is_name = at > 0 && shape.text(at - 1) == "operator";
-                match shape.text(at) {
-                    _ if is_name => {}
-                    "<" => angles += 1,
-                    ">" => angles = angles.saturating_sub(1),
-                    "=" | "=>" if angles == 0 => return None,
-                    ":" | "->" | ";" if has_list => break,
-                    _ => {}
-                }
-                // What stands in `template <class T>` says nothing about the header.
-                let in_angles = angles > 0 || shape.text(at) == ">";
-                if !in_angles || is_name {
-                    has_list |= kind == Kind::OPEN_PAREN;
-                    head.push(at..at + 1);
-                } else {
-                    continue;
-                }
+                // `public:` after a macro call ends nothing; a constructor's initialisers do.
+                let after_macro = group.start > 0 && shape.code(group.start - 1) == Code::MACRO;
+                has_list |= text == "(" && (!after_macro || shape.text(group.end) == ":");
+                head.push(group);
             }
         }
-        depth = (depth + usize::from(kind.opens())).saturating_sub(usize::from(kind.closes()));
     }
     Some(head)
 }
 
+fn is_name(shape: &Shape, at: usize) -> bool {
+    matches!(shape.code(at), Code::NAME | Code::MACRO)
+}
+
 fn calls(shape: &Shape, head: &[Range<usize>]) -> Vec<Call> {
     let rules = &shape.language.profile.tokens;
-    let call = |(index, list): (usize, &Range<usize>)| {
-        let last = head[..index].last()?.start;
-        // `T (*f)(…)` is a declarator in parentheses, not a call of `T`.
-        if shape.kind(list.start) != Kind::OPEN_PAREN || (rules.macros && shape.text(list.start + 1) == "*") {
-            return None;
+    let mut calls = Vec::new();
+    let mut operator = None;
+    for (before, list) in head.iter().zip(head.iter().skip(1)) {
+        let last = before.start;
+        operator = operator.or((shape.text(last) == "operator").then_some(last));
+        // `T (*f)(…)` is a declarator in parentheses, and the first `()` of `operator()` is its name.
+        let declares = rules.macros && shape.text(list.start + 1) == "*";
+        if shape.kind(list.start) != Kind::OPEN_PAREN || declares || operator == Some(last) {
+            continue;
         }
-        let name = match (last.saturating_sub(2)..last).find(|&at| shape.text(at) == "operator") {
+        let name = match operator.take() {
             Some(keyword) => keyword..list.start,
             None if last > 0 && shape.text(last - 1) == "~" => last - 1..last + 1,
-            None if matches!(shape.code(last), Code::NAME | Code::MACRO) => last..last + 1,
-            None if !rules.macros && rules.contextual.has(shape.id(last)) => last..last + 1,
-            None => return None,
+            None if is_name(shape, last) || (!rules.macros && rules.contextual.has(shape.id(last))) => {
+                last..last + 1
+            }
+            None => continue,
         };
-        Some(Call { name, list: list.clone() })
+        calls.push(Call { name, list: list.clone() });
+    }
+    calls
+}
+
+fn container(shape: &Shape, head: &[Range<usize>], keyword: usize, tokens: Range<u32>) -> Item {
+    let profile = &shape.language.profile;
+    let after = head.iter().map(|token| token.start).filter(|&at| at > keyword);
+    let words = after.take_while(|&at| shape.kind(at).is_word() || shape.kind(at).opens());
+    let mut names = words.filter(|&at| is_name(shape, at));
+    let name = if profile.tokens.macros { names.last() } else { names.next() };
+    let kind = if profile.pieces.type_keywords.has(shape.id(keyword)) {
+        ItemKind::Type
+    } else {
+        ItemKind::Namespace
     };
-    head.iter().enumerate().filter_map(call).collect()
+    Item { name: name.map(|at| at as u32..at as u32 + 1), ..Item::new(kind, tokens) }
 }
 
 fn function(shape: &Shape, calls: &[Call], chosen: &Call, end: u32) -> Item {
@@ -135,23 +159,46 @@ fn function(shape: &Shape, calls: &[Call], chosen: &Call, end: u32) -> Item {
     let qualifies = |&at: &usize| shape.kind(at) == Kind::NAME && shape.text(at + 1) == "::";
     let mut owners: Vec<u32> = qualifiers.take_while(qualifies).map(|at| at as u32).collect();
     owners.reverse();
+    let made = (is_macro && owners.is_empty()).then(|| made_by_macro(shape, chosen)).flatten();
+    let Call { name, list } = made.as_ref().unwrap_or(chosen);
     Item {
-        name: Some(chosen.name.start as u32..chosen.name.end as u32),
+        name: Some(name.start as u32..name.end as u32),
         owners,
-        parameters: Some(count_parameters(shape, &chosen.list)),
+        parameters: (!list.is_empty()).then(|| count_parameters(shape, list)),
         ..Item::new(ItemKind::Function, start as u32..end)
     }
+}
+
+/// The function that a macro call defines. `DEFINE(int, f, (int a))` holds its name and parameters.
+/// `TEST(Suite, Case)` is all the name there is, and hides them.
+fn made_by_macro(shape: &Shape, call: &Call) -> Option<Call> {
+    let inside = call.list.start + 1..call.list.end - 1;
+    let arguments = groups(shape, inside.clone());
+    let spelled_out = arguments.array_windows().find(|[name, comma, list]| {
+        is_name(shape, name.start)
+            && shape.kind(comma.start) == Kind::COMMA
+            && shape.kind(list.start) == Kind::OPEN_PAREN
+    });
+    if let Some([name, _, list]) = spelled_out {
+        return Some(Call { name: name.clone(), list: list.clone() });
+    }
+    let fits = |at: usize| match (at - inside.start) % 2 {
+        0 => is_name(shape, at) || shape.code(at) == Code::STRING,
+        _ => shape.kind(at) == Kind::COMMA,
+    };
+    let names = (1..=MAX_NAMING_TOKENS).contains(&inside.len()) && inside.clone().all(fits);
+    (names && shape.kind(call.list.end) == Kind::OPEN_BRACE)
+        .then_some(Call { name: call.name.start..call.list.end, list: 0..0 })
 }
 
 fn count_parameters(shape: &Shape, list: &Range<usize>) -> u32 {
     if list.len() <= 2 || (list.len() == 3 && shape.text(list.start + 1) == "void") {
         return 0;
     }
-    let (mut depth, mut count) = (0, 1);
-    for at in list.start + 1..list.end - 2 {
-        let (kind, text) = (shape.kind(at), shape.text(at));
-        depth += i32::from(kind.opens() || text == "<") - i32::from(kind.closes() || text == ">");
-        count += u32::from(depth == 0 && kind == Kind::COMMA);
+    let (mut angles, mut count) = (0, 1);
+    for text in groups(shape, list.start + 1..list.end - 2).iter().map(|group| shape.text(group.start)) {
+        angles += i32::from(text == "<") - i32::from(text == ">");
+        count += u32::from(angles == 0 && text == ",");
     }
     count
 }
