@@ -1,6 +1,7 @@
 //! The command line: flags in, a report out, and an exit code.
 
 mod clones;
+mod export;
 pub mod output;
 mod project;
 mod releases;
@@ -33,6 +34,8 @@ enum Command {
     Clones(clones::Args),
     /// Show one genealogy or finding: its timeline, its edits and its copies side by side
     Show(show::Args),
+    /// Write the labelled dataset of one or more repositories
+    Export(export::Args),
 }
 
 /// Runs the command line. The exit code is 0 for success, 1 for a failed gate and 2 for an error.
@@ -51,5 +54,6 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Scan(args) => scan::run(&args),
         Command::Clones(args) => clones::run(&args),
         Command::Show(args) => show::run(&args),
+        Command::Export(args) => export::run(&args),
     }
 }

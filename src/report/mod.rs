@@ -1,6 +1,7 @@
 //! Renderers. Each prints what it is given and computes no result of its own.
 
 pub mod clones;
+pub mod dataset;
 pub mod json;
 pub mod releases;
 pub mod scan;
