@@ -1,4 +1,4 @@
-//! Partitions the pair graph. The closest pairs join first, and two clusters join only when at least
+//! Partitions the pair graph. The closest copies join first, and two clusters join only when at least
 //! half of the pairs between them are clones, so that chains of loose pairs make no giant group.
 
 use std::cmp::Reverse;
@@ -15,7 +15,7 @@ pub(super) struct Edge {
 
 /// For each node, a number that it shares with the others of its cluster. A cluster depends on its
 /// own component of the graph alone.
-pub(super) fn partition(nodes: usize, edges: &mut [Edge]) -> Vec<u32> {
+pub(super) fn partition(nodes: usize, edges: &mut [Edge], similarity: f64) -> Vec<u32> {
     edges.sort_unstable_by_key(|edge| {
         (Reverse((edge.likeness.blinded + edge.likeness.real).to_bits()), edge.nodes)
     });
@@ -26,7 +26,7 @@ pub(super) fn partition(nodes: usize, edges: &mut [Edge]) -> Vec<u32> {
         links[a as usize].insert(b, 1);
         links[b as usize].insert(a, 1);
     }
-    for edge in edges.iter() {
+    for edge in edges.iter().filter(|edge| edge.likeness.is_copy(similarity)) {
         let [a, b] = edge.nodes.map(|node| cluster_of[node as usize]);
         if a == b {
             continue;
@@ -55,14 +55,21 @@ mod tests {
     use super::*;
 
     fn clusters(nodes: usize, pairs: &[(u32, u32, f32)]) -> Vec<u32> {
-        let edge =
-            |&(a, b, share)| Edge { nodes: [a, b], likeness: Likeness { blinded: share, real: share } };
-        partition(nodes, &mut pairs.iter().map(edge).collect::<Vec<_>>())
+        let edge = |&(a, b, share)| Edge {
+            nodes: [a, b],
+            likeness: Likeness { blinded: share, real: share, words: share },
+        };
+        partition(nodes, &mut pairs.iter().map(edge).collect::<Vec<_>>(), 0.7)
     }
 
     #[test]
     fn a_loose_link_does_not_chain_two_close_pairs() {
         assert_eq!(clusters(4, &[(0, 1, 0.95), (1, 2, 0.7), (2, 3, 0.9)]), [0, 0, 2, 2]);
+    }
+
+    #[test]
+    fn a_pair_with_few_words_in_common_starts_no_group() {
+        assert_eq!(clusters(2, &[(0, 1, 0.5)]), [0, 1]);
     }
 
     #[test]

@@ -12,6 +12,8 @@ const REAL_SHARE: f64 = 0.5;
 const VOCABULARY_SHARE: f64 = 0.25;
 /// From this similarity on a pair is tight, and needs no common vocabulary.
 const TIGHT: f64 = 0.9;
+/// The share of words that carry over between copies. Below the default similarity it falls in step.
+const WORD_SHARE: f64 = 0.55;
 
 /// A token sequence, prepared for comparison. All fragments that spell it share one.
 #[derive(Debug)]
@@ -35,6 +37,16 @@ pub(super) struct Code {
 pub(super) struct Likeness {
     pub blinded: f32,
     pub real: f32,
+    /// The share of names and literals that carry over, as they are or under a steady new name.
+    /// It is 1 for a Type-2 pair.
+    pub words: f32,
+}
+
+impl Likeness {
+    /// Whether a person would call the two copies, and not just code in the same idiom.
+    pub fn is_copy(self, similarity: f64) -> bool {
+        f64::from(self.words) >= WORD_SHARE * (similarity / 0.7).min(1.0)
+    }
 }
 
 /// What a sequence asks of a partner. A pair must satisfy both sides.
@@ -120,7 +132,28 @@ impl Code {
         let least_real = share_of(longer, REAL_SHARE);
         let real = lcs_at_least(&a.ids, &b.ids, least_real)
             .or_else(|| (blinded >= share_of(longer, TIGHT) && a.is_renaming_of(b)).then_some(least_real))?;
-        Some(Likeness { blinded: blinded as f32 / longer as f32, real: real as f32 / longer as f32 })
+        let words = if self.shape == other.shape { 1.0 } else { a.words_carried_over(b) };
+        Some(Likeness { blinded: blinded as f32 / longer as f32, real: real as f32 / longer as f32, words })
+    }
+
+    fn is_word(&self, at: usize) -> bool {
+        Kind(self.kinds[at]).is_word()
+    }
+
+    /// See [`Likeness::words`]. A word that lines up with another only once proves nothing.
+    fn words_carried_over(&self, other: &Code) -> f32 {
+        let aligned = similarity::align_lists([&self.ids, &other.ids], [&self.kinds, &other.kinds]);
+        let words = aligned.into_iter().filter(|&(i, _)| self.is_word(i));
+        let mut pairs: Vec<(u32, u32)> = words.map(|(i, j)| (self.ids[i], other.ids[j])).collect();
+        pairs.sort_unstable();
+        let uses = |code: &Code, word| code.ids.iter().filter(|&&id| id == word).count();
+        let carries = |same: &&[(u32, u32)]| {
+            let (a, b) = same[0];
+            a == b || (same.len() > 1 && 2 * same.len() > uses(self, a).max(uses(other, b)))
+        };
+        let carried: usize = pairs.chunk_by(|a, b| a == b).filter(carries).map(<[_]>::len).sum();
+        let count = |code: &Code| (0..code.len()).filter(|&at| code.is_word(at)).count();
+        carried as f32 / count(self).max(count(other)).max(1) as f32
     }
 
     /// Whether the names that line up stand for one another throughout.

@@ -87,7 +87,7 @@ impl Detection {
         );
 
         let mut detection = Self { groups: Vec::new(), crowded, codes, nodes, node_of, pairs };
-        detection.groups = without_nested(snapshot, detection.partition(snapshot));
+        detection.groups = without_nested(snapshot, detection.partition(snapshot, settings.similarity));
         detection
     }
 
@@ -115,7 +115,7 @@ impl Detection {
         pair.keys.map(|key| self.node_of[&key])
     }
 
-    fn partition(&self, snapshot: &Snapshot) -> Vec<Clones> {
+    fn partition(&self, snapshot: &Snapshot, similarity: f64) -> Vec<Clones> {
         let only_nested = |edge: &Edge| match edge.nodes.map(|node| &self.nodes[node as usize].fragments[..])
         {
             [&[a], &[b]] => holds(snapshot, a.min(b), a.max(b)),
@@ -125,7 +125,7 @@ impl Detection {
             .map(|pair| Edge { nodes: self.ends(pair), likeness: pair.likeness })
             .filter(|edge| !only_nested(edge))
             .collect();
-        let cluster_of = cluster::partition(self.nodes.len(), &mut edges);
+        let cluster_of = cluster::partition(self.nodes.len(), &mut edges, similarity);
 
         let mut similarities: FxHashMap<u32, (f64, u32)> = FxHashMap::default();
         for edge in &edges {

@@ -140,3 +140,89 @@ impl Meter {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::config::Granularity;
+    use crate::model::{BlobId, SourceFile};
+
+    const CODE: &str = "int f(int a, int b)
+{
+    /* two
+       lines */
+    while (a) { // and a third
+        if (a && b)
+            a = g(b);
+    }
+    return a;
+}
+";
+
+    /// The metrics of a group made of one fragment of [`CODE`] in each of three files.
+    fn measure(fragment: u32) -> impl Fn(&str) -> f32 {
+        let language = crate::language::for_path("f.c").unwrap();
+        let parsed =
+            Arc::new(parse::Parser::new(Granularity::Block).parse(language, CODE.as_bytes()).unwrap());
+        let file = |path: &str| SourceFile { path: path.into(), blob: BlobId(0), parsed: parsed.clone() };
+        let snapshot = Snapshot { files: ["x/a.c", "x/b.c", "y/c.c"].map(file).into() };
+        let fragments = (0..3).map(|file| FragmentRef { file, fragment }).collect();
+        let values = Meter::default()
+            .measure(&snapshot, &Clones { fragments, clone_type: CloneType::Exact, similarity: 1.0 });
+        move |name| {
+            values.0[STATIC.iter().position(|metric| metric.name == format!("static_{name}")).unwrap()]
+        }
+    }
+
+    #[test]
+    fn size_spread_and_syntax() {
+        let value = measure(0);
+        let size = [
+            "copies",
+            "tokens",
+            "total_tokens",
+            "lines",
+            "total_lines",
+            "files",
+            "folders",
+            "clone_type",
+            "similarity",
+        ];
+        assert_eq!(size.map(&value), [3.0, 33.0, 99.0, 10.0, 30.0, 3.0, 2.0, 1.0, 1.0]);
+        let syntax =
+            ["parameters", "statements", "calls", "nesting", "cyclomatic", "branch_share", "comment_ratio"];
+        assert_eq!(syntax.map(&value), [2.0, 4.0, 1.0, 2.0, 4.0, 0.5, 0.3]);
+    }
+
+    #[test]
+    fn a_block_has_an_enclosing_structure_and_no_parameters() {
+        assert_eq!([0, 1, 2].map(|fragment| measure(fragment)("enclosing_control")), [0.0, 0.0, 2.0]);
+        assert!(measure(2)("parameters").is_nan());
+    }
+
+    #[test]
+    fn halstead_measures() {
+        // `if (a && b) a = g(b);` has the operators if ( && = ( ; and the operands a b a g b.
+        let value = measure(2);
+        let (volume, difficulty) = (11.0 * 3.0, 5.0 / 2.0 * 5.0 / 3.0);
+        for (name, expected) in [
+            ("distinct_operators", 5.0),
+            ("distinct_operands", 3.0),
+            ("operators", 6.0),
+            ("operands", 5.0),
+            ("vocabulary", 8.0),
+            ("length", 11.0),
+            ("calculated_length", 16.3645),
+            ("volume", volume),
+            ("difficulty", difficulty),
+            ("level", 0.24),
+            ("effort", 137.5),
+            ("time", 137.5 / 18.0),
+            ("bugs", 0.011),
+        ] {
+            assert!((value(&format!("halstead_{name}")) - expected).abs() < 1e-3, "{name}");
+        }
+    }
+}

@@ -121,21 +121,26 @@ pub fn matched(hunks: &[Hunk], old_length: usize) -> Vec<(usize, usize)> {
 /// The positions that correspond in two copies, in order. Equal tokens anchor the alignment, and
 /// blinded ones fill its gaps, so a renamed variable lines up with its counterpart.
 pub fn align(a: TokenSlice<'_>, b: TokenSlice<'_>) -> Vec<(usize, usize)> {
-    if a.kinds == b.kinds {
-        return matched(&[], a.len());
+    align_lists([a.ids, b.ids], [a.kinds, b.kinds])
+}
+
+/// As [`align`], for the real and the blinded tokens of two copies.
+pub fn align_lists<K: Hash + Eq + Copy>(ids: [&[u32]; 2], kinds: [&[K]; 2]) -> Vec<(usize, usize)> {
+    if kinds[0] == kinds[1] {
+        return matched(&[], ids[0].len());
     }
     let mut gaps = Vec::new();
-    for Hunk { old, new } in diff(a.ids, b.ids) {
+    for Hunk { old, new } in diff(ids[0], ids[1]) {
         if old.is_empty() || new.is_empty() {
             gaps.push(Hunk { old, new });
             continue;
         }
-        gaps.extend(diff(&a.kinds[old.clone()], &b.kinds[new.clone()]).into_iter().map(|inner| Hunk {
+        gaps.extend(diff(&kinds[0][old.clone()], &kinds[1][new.clone()]).into_iter().map(|inner| Hunk {
             old: old.start + inner.old.start..old.start + inner.old.end,
             new: new.start + inner.new.start..new.start + inner.new.end,
         }));
     }
-    matched(&gaps, a.len())
+    matched(&gaps, ids[0].len())
 }
 
 #[cfg(test)]

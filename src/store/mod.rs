@@ -42,6 +42,10 @@ impl Store {
         let connect = || {
             // An absolute path, so that SQLite reads no name as `:memory:` or as a URI.
             let path = std::path::absolute(path)?;
+            // SQLite takes a file of one byte for an empty one, and would write over it.
+            if path.metadata().is_ok_and(|file| file.len() == 1) {
+                return Err(Cause::Foreign);
+            }
             std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
             Ok(Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)?)
         };

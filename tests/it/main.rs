@@ -1,4 +1,9 @@
 //! End-to-end tests, in one binary so that it is linked once.
 
+mod clones;
+mod code;
+mod genealogies;
 mod languages;
+mod scan;
+mod store;
 mod support;
