@@ -125,7 +125,9 @@ impl Collector {
             }
         }
         // A compressed stream's checksum comes after the last entry.
-        io::copy(&mut archive.into_inner().stream.take(HEADER_BYTES), &mut io::sink()).map(drop)
+        let trailer = io::copy(&mut archive.into_inner().stream.take(HEADER_BYTES), &mut io::sink())?;
+        // Of the two empty blocks that end an archive, the tar reader has taken only the first.
+        if trailer == 0 { Err(io::Error::other("it ends too early")) } else { Ok(()) }
     }
 
     /// Counts an entry against the limits, and gives its path if its bytes are needed.
@@ -191,5 +193,123 @@ impl<R: Read> Read for Metered<'_, R> {
         let left = self.allowance.get().checked_sub(count as u64);
         self.allowance.set(left.ok_or_else(|| io::Error::other("an entry's header is over 1 MiB"))?);
         Ok(count)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use zip::write::SimpleFileOptions;
+
+    use super::*;
+
+    type Entries<'a> = &'a [(&'a str, &'a str)];
+
+    /// Content that starts with `->` makes a link.
+    fn tar(entries: Entries<'_>) -> Vec<u8> {
+        let mut builder = tar::Builder::new(Vec::new());
+        for (name, content) in entries {
+            let mut header = tar::Header::new_gnu();
+            header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+            if content.starts_with("->") {
+                header.set_entry_type(tar::EntryType::Symlink);
+            }
+            header.set_size(content.len() as u64);
+            header.set_cksum();
+            builder.append(&header, content.as_bytes()).unwrap();
+        }
+        builder.into_inner().unwrap()
+    }
+
+    fn pack(format: Format, entries: Entries<'_>) -> Vec<u8> {
+        let mut out = Cursor::new(Vec::new());
+        let tar = tar(entries);
+        match format {
+            Format::Tar => return tar,
+            Format::Gzip => {
+                flate2::write::GzEncoder::new(&mut out, Default::default()).write_all(&tar).unwrap()
+            }
+            Format::Bzip2 => {
+                bzip2::write::BzEncoder::new(&mut out, Default::default()).write_all(&tar).unwrap()
+            }
+            Format::Xz => {
+                let mut writer =
+                    lzma_rust2::XzWriter::new(&mut out, lzma_rust2::XzOptions::with_preset(0)).unwrap();
+                writer.write_all(&tar).unwrap();
+                writer.finish().unwrap();
+            }
+            Format::Zip => {
+                let mut writer = zip::ZipWriter::new(&mut out);
+                for (name, content) in entries {
+                    if let Some(target) = content.strip_prefix("->") {
+                        writer.add_symlink(*name, target, SimpleFileOptions::default()).unwrap();
+                    } else {
+                        writer.start_file(*name, SimpleFileOptions::default()).unwrap();
+                        writer.write_all(content.as_bytes()).unwrap();
+                    }
+                }
+                writer.finish().unwrap();
+            }
+        }
+        out.into_inner()
+    }
+
+    fn paths(format: Format, entries: Entries<'_>, limits: Limits) -> io::Result<Vec<String>> {
+        Ok(unpack(Cursor::new(pack(format, entries)), format, limits)?.into_keys().collect())
+    }
+
+    const FORMATS: [Format; 5] = [Format::Zip, Format::Tar, Format::Gzip, Format::Bzip2, Format::Xz];
+
+    #[test]
+    fn every_format_gives_its_source_without_the_top_folder() {
+        let entries = [("./t-1/README", "hi"), ("./t-1/src/a.c", "int a;"), ("__MACOSX/t-1/._a.c", "x")];
+        for format in FORMATS {
+            let files = unpack(Cursor::new(pack(format, &entries)), format, LIMITS).unwrap();
+            assert_eq!(files, Files::from([("src/a.c".into(), Some(b"int a;".to_vec()))]), "{format:?}");
+        }
+        assert_eq!(paths(Format::Zip, &[("README", ""), ("src/a.c", "")], LIMITS).unwrap(), ["src/a.c"]);
+    }
+
+    #[test]
+    fn no_entry_reaches_outside() {
+        let entries =
+            [("../up.c", "a"), ("x/../../up.c", "a"), ("/abs/a.c", "a"), ("link.c", "->b.c"), ("b.c", "b")];
+        for format in [Format::Zip, Format::Tar] {
+            assert_eq!(paths(format, &entries, LIMITS).unwrap(), ["abs/a.c", "b.c"], "{format:?}");
+        }
+    }
+
+    #[test]
+    fn an_archive_past_a_limit_is_refused() {
+        let entries = [("a.c", "0123456789"), ("b.bin", "0123456789"), ("c.c", "0123456789")];
+        for format in [Format::Zip, Format::Gzip] {
+            let message = |limits| paths(format, &entries, limits).unwrap_err().to_string();
+            assert!(message(Limits { entries: 2, ..LIMITS }).contains("over 2 entries"));
+            assert!(message(Limits { bytes: 29, ..LIMITS }).contains("unpacks to over"));
+            assert!(message(Limits { source_bytes: 19, ..LIMITS }).contains("of source"));
+        }
+    }
+
+    #[test]
+    fn an_endless_name_is_refused() {
+        let mut builder = tar::Builder::new(Vec::new());
+        builder.append_data(&mut tar::Header::new_gnu(), "n".repeat(2 << 20), io::empty()).unwrap();
+        let error = unpack(Cursor::new(builder.into_inner().unwrap()), Format::Tar, LIMITS).unwrap_err();
+        assert!(error.to_string().contains("header is over"), "{error}");
+    }
+
+    #[test]
+    fn a_truncated_archive_is_an_error_and_not_a_smaller_release() {
+        let long = "int a;\n".repeat(2000);
+        for format in FORMATS {
+            let whole = pack(format, &[("a.c", &long), ("b.c", &long)]);
+            for length in [0, whole.len() / 2] {
+                assert!(
+                    unpack(Cursor::new(&whole[..length]), format, LIMITS).is_err(),
+                    "{format:?} {length}"
+                );
+            }
+        }
     }
 }

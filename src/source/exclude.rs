@@ -31,7 +31,7 @@ const TEST_WORDS: &[&str] = &["test", "tests", "unittest", "unittests", "testsui
 #[rustfmt::skip]
 const TEST_FOLDERS: &[&str] = &[
     "bench", "benches", "benchmark", "benchmarks", "e2e", "fixtures", "fuzz", "fuzzer", "fuzzers", "fuzzing",
-    "mocks", "regress", "selftests", "testfixtures", "testutil", "testutils",
+    "libtests", "mocks", "regress", "selftests", "testapps", "testenv", "testfixtures", "testutil", "testutils",
 ];
 const EXAMPLE_FOLDERS: &[&str] =
     &["demo", "demos", "example", "examples", "samples", "tutorial", "tutorials"];
@@ -160,6 +160,14 @@ fn name_reason(folder: &str, stem: &str, extension: &str) -> Option<Reason> {
         // Under `src/main` the build itself says that the class is part of the product.
         "java" | "cs" => ends_in_test(stem) && !folder.contains("src/main/"),
         "go" => lower.ends_with("_test"),
+        // As in `testparser.c`, but not `testing.py` or `test1.c`.
+        "c" | "cc" | "cpp" | "py"
+            if lower
+                .strip_prefix("test")
+                .is_some_and(|rest| rest.starts_with(char::is_alphabetic) && rest != "ing") =>
+        {
+            true
+        }
         _ => {
             ends(TEST_ENDINGS)
                 || lower.starts_with("test_")
@@ -202,7 +210,7 @@ mod tests {
             Some(Reason::Test),
             "tests/a.c test/org/x/A.java core/src/test/java/org/A.java src/etc/testcases/A.java Core.Tests/A.cs
              app/src/androidTest/A.java org/x/ParserTest.java a_test.go pkg/testdata/a.go test_a.py conftest.py
-             src/a.test.ts src/__tests__/a.js spec/a.js src/x/tests.rs benches/a.rs base/a_unittest.cc",
+             src/a.test.ts src/__tests__/a.js spec/a.js src/x/tests.rs benches/a.rs base/a_unittest.cc testparser.c",
         );
     }
 
@@ -228,7 +236,7 @@ mod tests {
             None,
             "src/com/example/app/A.java src/main/java/acme/test/A.java java/org/x/external/A.java latest/a.c
              src/main/org/x/JUnitTest.java Contest.java Test.java attestation/a.go numpy/testing/a.py
-             dist/a.c spec/a.go contrib/a.py sample/A.java test.c src/test_plan.go",
+             dist/a.c spec/a.go contrib/a.py sample/A.java test.c src/test_plan.go click/testing.py",
         );
     }
 }

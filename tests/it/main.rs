@@ -6,4 +6,6 @@ mod genealogies;
 mod languages;
 mod scan;
 mod store;
+mod releases;
+mod repositories;
 mod support;

@@ -68,11 +68,11 @@ impl Cache {
 
         let tree = objects.tree(id, path)?;
         let mut attributes = Cow::Borrowed(inherited.attributes);
-        let rules =
-            tree.items().find(|item| !item.is_folder && item.name == attributes::FILE_NAME.as_bytes());
-        // A partial clone may lack the file, which is no reason to stop.
-        if let Some(bytes) = rules.and_then(|item| objects.blob(item.id().ok()?, path).ok()) {
-            attributes.to_mut().add(path, &bytes);
+        for item in tree.items().filter(|item| !item.is_folder && attributes::is_name(item.name)) {
+            // A partial clone may lack the file, which is no reason to stop.
+            if let Ok(bytes) = objects.blob(item.id()?, path) {
+                attributes.to_mut().add(path, item.name, &bytes);
+            }
         }
         let filter = Filter { attributes: &attributes, ..inherited };
 

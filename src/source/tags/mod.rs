@@ -13,6 +13,10 @@ pub(super) use ancestry::{Ancestry, Bits};
 use super::SetAside;
 use name::{Name, Stage};
 
+/// How many tags it takes for a prefix to count as a series of releases on its own evidence.
+const SERIES: usize = 3;
+const NO_VERSION: &str = "no version in its name";
+
 /// A tag, and its commit's position in an [`Ancestry`].
 pub(super) struct Tag {
     pub name: String,
@@ -27,7 +31,7 @@ struct Versioned {
 /// Why a tag's name alone rules it out.
 pub(super) fn objection(tag: &str) -> Option<&'static str> {
     match Name::parse(tag).map(|name| name.version.stage) {
-        None => Some("no version in its name"),
+        None => Some(NO_VERSION),
         Some(Stage::Unfinished(_)) => Some("pre-release"),
         Some(Stage::Variant(_)) => Some("not a plain version"),
         Some(_) => None,
@@ -61,13 +65,16 @@ pub(super) fn choose(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<Se
             products.entry(name.product.clone()).or_default().push(Versioned { tag, name });
         }
     }
-    let prefixes: Vec<_> = products.keys().cloned().collect();
+    let weights = weights(&products);
     let mut products: Vec<_> = products.into_values().collect();
-    products.sort_by_cached_key(|tags| Reverse(weight(tags, &prefixes)));
+    products.sort_by_cached_key(|tags| Reverse(weights[&tags[0].name.product]));
 
     let main = products.first().map_or(Vec::new(), |tags| tags.iter().map(|each| each.tag.commit).collect());
     let mut chooser = Chooser { ancestry, set_aside, taken: Vec::new() };
     for tags in &mut products {
+        if is_bare(tags) && tags.len() < SERIES {
+            chooser.drop(tags, |_| Some(NO_VERSION.into()));
+        }
         chooser.drop_unfinished(tags);
         chooser.drop_unrelated(tags, &main);
     }
@@ -79,24 +86,34 @@ pub(super) fn choose(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<Se
     for mut tags in products {
         chooser.drop(&mut tags, |each| {
             Some(
-                names
-                    .get(&each.tag.commit)
-                    .map_or("another product".into(), |name| format!("same commit as {name}")),
+                names.get(&each.tag.commit).map_or("another product or naming scheme".into(), |name| {
+                    format!("same commit as {name}")
+                }),
             )
         });
     }
     chooser.taken.into_iter().map(|each| each.tag).collect()
 }
 
-/// How likely a prefix is to be the main product's. Versions count before bare numbers, which are
-/// mostly builds or tickets. No prefix at all, or one that others extend (`tool`, `tool-macros`),
-/// counts fourfold.
-fn weight(tags: &[Versioned], prefixes: &[String]) -> (bool, usize) {
-    let product = &tags[0].name.product;
-    let is_stem = prefixes.iter().any(|other| other != product && other.starts_with(product));
-    let dotted = tags.iter().filter(|each| each.name.parts > 1).count();
-    let commits: FxHashSet<_> = tags.iter().map(|each| each.tag.commit).collect();
-    (product != "cve" && (dotted > 0 || product.is_empty()), commits.len() * if is_stem { 4 } else { 1 })
+/// How likely each prefix is to be the main product's. Versions count before bare numbers, which
+/// are mostly builds or tickets. A prefix gains from those that extend it, as `tool` does from
+/// `tool-macros`, up to four times its own commits; every prefix extends the empty one.
+fn weights(products: &BTreeMap<String, Vec<Versioned>>) -> FxHashMap<String, (bool, usize)> {
+    let commits =
+        |tags: &[Versioned]| tags.iter().map(|each| each.tag.commit).collect::<FxHashSet<_>>().len();
+    let weigh = |(product, tags): (&String, &Vec<Versioned>)| {
+        let extensions =
+            products.range(product.clone()..).take_while(|(other, _)| other.starts_with(product));
+        let all: usize = extensions.map(|(_, tags)| commits(tags)).sum();
+        // Ties go to the shorter prefix, which sorts first.
+        (product.clone(), (!is_bare(tags), all.min(4 * commits(tags))))
+    };
+    products.iter().map(weigh).collect()
+}
+
+/// Whether the tags are a word and one number each, as `build-7` is.
+fn is_bare(tags: &[Versioned]) -> bool {
+    tags.iter().all(|each| each.name.parts == 1 && !each.name.product.is_empty())
 }
 
 struct Chooser<'a> {
@@ -189,10 +206,8 @@ impl Chooser<'_> {
         let is_next = lowest.name.version > last.name.version
             && major(lowest) - major(last) <= 1
             && in_order(last, lowest);
-        // One or two tags under a strange prefix are too little evidence, unless they come next.
-        let is_credible = is_alias
-            || is_next
-            || ((is_akin || fitting.len() > 2) && (lowest.name.parts > 1 || fitting.len() > 2));
+        let is_credible =
+            is_alias || is_next || fitting.len() >= SERIES || (is_akin && lowest.name.parts > 1);
         in_time && is_credible && 3 * fitting.len() > 2 * new.len()
     }
 

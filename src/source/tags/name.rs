@@ -51,6 +51,9 @@ pub(super) enum Stage {
 impl Name {
     pub fn parse(tag: &str) -> Option<Self> {
         let tag = tag.to_ascii_lowercase();
+        if tag.contains("cve-") {
+            return None;
+        }
         let (body, build) = split_build(&tag);
         let start = version_start(body)?;
         let (mut numbers, suffix) = numbers(&body[start..]);
@@ -151,6 +154,99 @@ fn stage(suffix: &str) -> Stage {
         [word] if numbered && PATCH.contains(&word) => Stage::Patch,
         _ => {
             words.iter().find_map(|word| unfinished(word)).unwrap_or_else(|| Stage::Variant(words.join("-")))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FINALS: &[(&str, &str, &[u64])] = &[
+        ("v1.2.0", "", &[1, 2]),
+        ("rel/1.9.16", "", &[1, 9, 16]),
+        ("REL9_6_1", "", &[9, 6, 1]),
+        ("RELEASE.0.18", "", &[0, 18]),
+        ("release-2.1.12-stable", "", &[2, 1, 12]),
+        ("v4.2final", "", &[4, 2]),
+        ("v0.2+19980927", "", &[0, 2]),
+        ("2024-01-31", "", &[2024, 1, 31]),
+        ("r128", "", &[128]),
+        ("5.5.13.4-GA", "", &[5, 5, 13, 4]),
+        ("curl-7_88_1", "curl", &[7, 88, 1]),
+        ("netty-4.1.9.Final", "netty", &[4, 1, 9]),
+        ("rel/commons-lang-3.10", "commonslang", &[3, 10]),
+        ("libssh2-1.9.0", "libssh", &[1, 9]),
+        ("hdf5-1_10_1", "hdf", &[1, 10, 1]),
+        ("log4j-2.1", "log4j", &[2, 1]),
+        ("LIBXML2_2_6_9", "libxml", &[2, 6, 9]),
+        ("LIBXML2_6_0", "libxml", &[2, 6]),
+        ("LIB_XML_1_4", "libxml", &[1, 4]),
+        ("go1.21.3", "go", &[1, 21, 3]),
+        ("libsigc++-2.4", "libsigc", &[2, 4]),
+        ("@acme/cli@3.1.4", "acmecli", &[3, 1, 4]),
+    ];
+
+    fn name(tag: &str) -> Name {
+        Name::parse(tag).unwrap_or_else(|| panic!("{tag} has no version"))
+    }
+
+    #[test]
+    fn final_versions_are_read_under_any_prefix() {
+        for (tag, product, numbers) in FINALS {
+            let Name { product: found, version, .. } = name(tag);
+            assert_eq!(
+                (&*found, &*version.numbers, version.stage),
+                (*product, *numbers, Stage::Final),
+                "{tag}"
+            );
+        }
+    }
+
+    #[test]
+    fn unfinished_versions_are_known_in_every_spelling() {
+        let tags =
+            "v1.0-rc1 1.0.0-RC.2 ANT_171_B1 9.0.0-M9 v5.2pre1 v1.7.0beta89 8.0.0a1 v3.0.0-next.1 1.0.dev0
+                    v1.3.0.beta 2.9.0.pr4 1.0.CR1 1.0-SNAPSHOT rc-8_22_0 nightly/2024.1 v1.2.11beta2cos";
+        for tag in tags.split_whitespace() {
+            assert!(matches!(name(tag).version.stage, Stage::Unfinished(_)), "{tag}");
+        }
+    }
+
+    #[test]
+    fn some_names_are_no_plain_version() {
+        for tag in ["latest", "", "CVE-2021-3541", "v99999999999999999999999"] {
+            assert_eq!(Name::parse(tag), None, "{tag}");
+        }
+        for tag in ["v1.6.9-signed", "LANG_2_5_COPY", "8.0.x"] {
+            assert!(matches!(name(tag).version.stage, Stage::Variant(_)), "{tag}");
+        }
+    }
+
+    #[test]
+    fn versions_sort_as_they_were_released() {
+        let tags = "0.9 1.0.dev1 1.0-alpha 1.0b2 1.0b10 1.0-rc1 1.0 1.0.0.1 1_0_2 1_0_2k 1_0_2z 1_0_2za 1.9 1.9p1 1.9p2 1.10";
+        let versions: Vec<_> = tags.split(' ').map(|tag| name(tag).version).collect();
+        assert!(versions.is_sorted_by(|a, b| a < b), "{versions:#?}");
+    }
+
+    #[test]
+    fn mutated_names_parse_alike_in_any_case_and_under_a_generic_prefix() {
+        let alphabet: Vec<_> = "0019..__--+/@vVrczapé٣İ \0".chars().collect();
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..30_000 {
+            let mut tag: Vec<_> = FINALS[random.usize(..FINALS.len())].0.chars().collect();
+            for _ in 0..random.usize(1..6) {
+                let at = random.usize(..=tag.len());
+                let end = (at + random.usize(..3)).min(tag.len());
+                let count = if random.u8(..20) == 0 { 25 } else { random.usize(..2) };
+                tag.splice(at..end, std::iter::repeat_n(alphabet[random.usize(..alphabet.len())], count));
+            }
+            let tag: String = tag.into_iter().collect();
+            let parsed = Name::parse(&tag);
+            assert_eq!(parsed, Name::parse(&tag.to_ascii_uppercase()), "{tag}");
+            assert_eq!(parsed, Name::parse(&format!("release/{tag}")), "{tag}");
+            assert!(parsed.is_none_or(|name| name.parts >= name.version.numbers.len().max(1)), "{tag}");
         }
     }
 }
