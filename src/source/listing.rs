@@ -58,8 +58,7 @@ impl Listing {
         }
     }
 
-    pub(super) fn extend(&mut self, other: &Self) {
-        self.files.extend_from_slice(&other.files);
+    pub(super) fn count_omissions_of(&mut self, other: &Self) {
         self.skipped.extend_from_slice(&other.skipped);
         self.left_out.tests += other.left_out.tests;
         self.left_out.examples += other.left_out.examples;
@@ -85,7 +84,10 @@ pub struct Entry {
 /// Where a file's bytes are.
 #[derive(Clone, Debug)]
 pub(super) enum Locator {
+    /// A blob that is known to be within the size limit.
     Blob(git2::Oid),
+    /// A blob whose size has not been looked at.
+    UnsizedBlob(git2::Oid),
     Disk(Arc<Path>),
     Archive(usize),
     Memory(Arc<[u8]>),

@@ -133,7 +133,8 @@ impl Source {
         match (&entry.locator, &self.0) {
             (Locator::Memory(bytes), _) => Ok(bytes.to_vec()),
             (Locator::Disk(path), _) => folder::read_file(path),
-            (Locator::Blob(id), _) => self.git()?.read(*id, &entry.path),
+            (Locator::Blob(id), _) => self.git()?.read_sized(*id, &entry.path),
+            (Locator::UnsizedBlob(id), _) => self.git()?.read(*id, &entry.path),
             (Locator::Archive(position), Backend::Folders(folders)) => folders.read(*position, entry),
             (Locator::Archive(_), Backend::Git(_)) => Err(Error::Foreign),
         }

@@ -14,7 +14,7 @@ use crate::config::Settings;
 use crate::model::LeftOut;
 use crate::source::attributes::{self, Attributes};
 use crate::source::exclude::Filter;
-use crate::source::listing::push_name;
+use crate::source::listing::{Locator, push_name};
 use crate::source::{Entry, Error, Tree};
 
 /// How many consecutive commits a worker takes. Neighbours share most of their trees.
@@ -171,7 +171,7 @@ impl Differ<'_> {
                 self.folders(old, new, changes)?;
             }
         } else if let Some(wanted) = self.filter.admit(&self.path, &mut LeftOut::default()) {
-            let entry = |id| objects::entry(&self.path, wanted, id);
+            let entry = |id| Entry::new(&self.path, wanted, objects::blob_id(id), Locator::UnsizedBlob(id));
             changes.push(Change {
                 path: self.path.as_str().into(),
                 old: old.map(entry),

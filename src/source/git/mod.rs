@@ -182,6 +182,10 @@ impl Git {
         self.with_objects(|objects| objects.blob(blob, path))
     }
 
+    pub fn read_sized(&self, blob: Oid, path: &str) -> Result<Vec<u8>, Error> {
+        self.with_objects(|objects| objects.sized_blob(blob, path))
+    }
+
     pub fn read_at(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>, Error> {
         let commit = self.parse_id(commit)?;
         self.with_objects(|objects| {

@@ -88,6 +88,11 @@ impl<'a> Objects<'a> {
         if self.is_oversized(id) {
             return Err(Error::TooLarge(path.into()));
         }
+        self.sized_blob(id, path)
+    }
+
+    /// A blob that is known not to be oversized.
+    pub fn sized_blob(&self, id: Oid, path: &str) -> Result<Vec<u8>, Error> {
         Ok(self.read(id, || format!("the content of {path}"))?.data().to_vec())
     }
 
@@ -146,7 +151,7 @@ pub(super) fn blob_id(id: Oid) -> BlobId {
     BlobId(id.as_bytes().first_chunk().map_or(0, |bytes| u128::from_be_bytes(*bytes)))
 }
 
-/// The entry for a file whose content is in the repository.
+/// The entry for a file whose content is in the repository and is not oversized.
 pub(super) fn entry(path: &str, wanted: Wanted, id: Oid) -> Entry {
     Entry::new(path, wanted, blob_id(id), Locator::Blob(id))
 }

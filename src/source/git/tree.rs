@@ -28,7 +28,22 @@ struct Folder {
     filter: u64,
     /// The files directly inside it.
     own: Listing,
-    children: Vec<Arc<Folder>>,
+    /// Each with the number of own files that sort before it.
+    children: Vec<(usize, Arc<Folder>)>,
+}
+
+impl Folder {
+    /// Git's order is the order of paths, so the listing comes out sorted.
+    fn collect(&self, listing: &mut Listing) {
+        let mut start = 0;
+        for (end, child) in &self.children {
+            listing.files.extend_from_slice(&self.own.files[start..*end]);
+            child.collect(listing);
+            start = *end;
+        }
+        listing.files.extend_from_slice(&self.own.files[start..]);
+        listing.count_omissions_of(&self.own);
+    }
 }
 
 impl Cache {
@@ -36,11 +51,7 @@ impl Cache {
         let filter = Filter { settings, attributes: &Attributes::default() };
         let root = self.folder(objects, objects.commit(commit)?.tree, &mut String::new(), filter)?;
         let mut listing = Listing::default();
-        let mut pending = vec![&root];
-        while let Some(folder) = pending.pop() {
-            listing.extend(&folder.own);
-            pending.extend(folder.children.iter().rev());
-        }
+        root.collect(&mut listing);
         Ok(listing)
     }
 
@@ -56,15 +67,16 @@ impl Cache {
         inherited: Filter<'_>,
     ) -> Result<Arc<Folder>, Error> {
         let key = inherited.key();
-        let latest = match self.lock().get(path.as_str()) {
+        let versions = match self.lock().get(path.as_str()) {
             Some(versions) => match versions.iter().find(|folder| folder.id == id && folder.filter == key) {
                 Some(folder) => return Ok(folder.clone()),
-                None => versions.front().cloned(),
+                None => versions.clone(),
             },
-            None => None,
+            None => VecDeque::new(),
         };
+        // Asking for a packed file's size walks its chain of deltas, so it is done once.
         let within_limit: FxHashSet<_> =
-            latest.iter().flat_map(|folder| &folder.own.files).map(|file| file.blob).collect();
+            versions.iter().flat_map(|folder| &folder.own.files).map(|file| file.blob).collect();
 
         let tree = objects.tree(id, path)?;
         let mut attributes = Cow::Borrowed(inherited.attributes);
@@ -82,7 +94,9 @@ impl Cache {
             push_name(path, item.name);
             if item.is_folder {
                 path.push('/');
-                folder.children.push(self.folder(objects, item.id()?, path, filter)?);
+                folder
+                    .children
+                    .push((folder.own.files.len(), self.folder(objects, item.id()?, path, filter)?));
             } else if let Some(wanted) = filter.admit(path, &mut folder.own.left_out) {
                 let blob = item.id()?;
                 let fits = within_limit.contains(&objects::blob_id(blob)) || !objects.is_oversized(blob);

@@ -206,8 +206,12 @@ impl Chooser<'_> {
         let is_next = lowest.name.version > last.name.version
             && major(lowest) - major(last) <= 1
             && in_order(last, lowest);
+        // A prefix may also end just before the first release taken, if it has several tags or is the only one in use.
+        let leads_up = fitting.iter().all(|each| each.name.version < first.name.version)
+            && fitting.iter().any(|each| each.name.parts > 1 && major(first) - major(each) <= 1)
+            && (fitting.len() > 1 || self.taken.iter().all(|taken| taken.name.product.is_empty()));
         let is_credible =
-            is_alias || is_next || fitting.len() >= SERIES || (is_akin && lowest.name.parts > 1);
+            is_alias || is_next || leads_up || fitting.len() >= SERIES || (is_akin && lowest.name.parts > 1);
         in_time && is_credible && 3 * fitting.len() > 2 * new.len()
     }
 
