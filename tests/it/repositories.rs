@@ -282,6 +282,20 @@ fn files_on_disk_have_the_ids_that_a_commit_would_give_them() {
 }
 
 #[test]
+fn an_index_that_cannot_be_read_is_an_error_and_revisions_still_work() {
+    for change in
+        [&["update-index", "--split-index"][..], &["sparse-checkout", "set", "--sparse-index", "docs"]]
+    {
+        let repo = two_releases(Repo::new());
+        repo.git(change);
+        let source = open(&repo.path());
+        let error = source.list(&Tree::WorkingTree, &Settings::default()).unwrap_err();
+        assert!(error.to_string().contains("name a revision instead"), "{error}");
+        assert_eq!(contents(&source), TWO_RELEASES);
+    }
+}
+
+#[test]
 fn a_sparse_checkout_deletes_nothing() {
     let repo = Repo::new();
     repo.write("in/a.c", "a").write("out/b.c", "b").commit("files").git(&["sparse-checkout", "set", "in"]);
