@@ -16,13 +16,41 @@ enum Step {
     Token(u32),
 }
 
-/// Patterns such as `NAME () {`. Each is matched backwards from its last step, which is not `NAME`.
+#[derive(Debug)]
+struct Pattern {
+    steps: Vec<Step>,
+    /// The id of the token that is searched for: a word if possible, since words are rarer.
+    anchor: u32,
+    /// How many tokens follow the anchor.
+    tail: usize,
+}
+
+impl Pattern {
+    fn new(text: &str) -> Option<Self> {
+        let texts: Vec<&str> = text.split_whitespace().collect();
+        let step = |&text: &&str| match text {
+            "NAME" => Step::Name,
+            "()" => Step::Group,
+            _ => Step::Token(token_id(text.as_bytes())),
+        };
+        let last_group = texts.iter().rposition(|&text| text == "()").unwrap_or(0);
+        let candidates = (last_group..texts.len()).filter(|&at| texts[at] != "NAME");
+        let anchor = candidates.max_by_key(|&at| texts[at].starts_with(char::is_alphabetic))?;
+        Some(Self {
+            steps: texts.iter().map(step).collect(),
+            anchor: token_id(texts[anchor].replace("()", ")").as_bytes()),
+            tail: texts.len() - 1 - anchor,
+        })
+    }
+}
+
+/// Patterns such as `NAME () {`. Each has at least one step that is not `NAME`.
 #[derive(Debug, Deserialize)]
 #[serde(from = "Vec<String>")]
 pub struct Patterns {
-    patterns: Vec<Vec<Step>>,
-    /// By the low bits of a token's id: whether a pattern may end with it.
-    may_end: Box<[bool; FILTER]>,
+    patterns: Vec<Pattern>,
+    /// By the low bits of a token's id: whether it may be an anchor.
+    may_anchor: Box<[bool; FILTER]>,
 }
 
 const FILTER: usize = 4096;
@@ -35,17 +63,12 @@ impl Default for Patterns {
 
 impl From<Vec<String>> for Patterns {
     fn from(texts: Vec<String>) -> Self {
-        let step = |text: &str| match text {
-            "NAME" => Step::Name,
-            "()" => Step::Group,
-            _ => Step::Token(token_id(text.as_bytes())),
-        };
-        let mut may_end = Box::new([false; FILTER]);
-        for last in texts.iter().filter_map(|text| text.split_whitespace().last()) {
-            may_end[token_id(last.trim_start_matches('(').as_bytes()) as usize % FILTER] = true;
+        let patterns: Vec<Pattern> = texts.iter().filter_map(|text| Pattern::new(text)).collect();
+        let mut may_anchor = Box::new([false; FILTER]);
+        for pattern in &patterns {
+            may_anchor[pattern.anchor as usize % FILTER] = true;
         }
-        let patterns = texts.iter().map(|text| text.split_whitespace().map(step).collect()).collect();
-        Self { patterns, may_end }
+        Self { patterns, may_anchor }
     }
 }
 
@@ -59,21 +82,21 @@ impl Patterns {
         partners: &'a [u32],
         within: Range<usize>,
     ) -> impl Iterator<Item = usize> + 'a {
-        let first = within.start;
-        let back = move |end: usize, step: &Step| {
-            let at = end.checked_sub(1).filter(|&at| at >= first)?;
+        let Range { start, end } = within;
+        let back = move |after: usize, step: &Step| {
+            let at = after.checked_sub(1).filter(|at| (start..end).contains(at))?;
             match *step {
                 Step::Name => (kinds[at] == Kind::NAME).then_some(at),
-                Step::Group => {
-                    partners.get(at).filter(|_| kinds[at] == Kind::CLOSE_PAREN).map(|&at| at as usize)
-                }
+                Step::Group if kinds[at] == Kind::CLOSE_PAREN => partners.get(at).map(|&open| open as usize),
+                Step::Group => None,
                 Step::Token(id) => (ids[at] == id).then_some(at),
             }
         };
         let searched = if self.patterns.is_empty() { &[] } else { &ids[within] };
-        let ends = searched.iter().enumerate().filter(|&(_, &id)| self.may_end[id as usize % FILTER]);
-        ends.filter_map(move |(last, _)| {
-            self.patterns.iter().find_map(|steps| steps.iter().rev().try_fold(first + last + 1, back))
+        let anchors = (start..).zip(searched).filter(|&(_, &id)| self.may_anchor[id as usize % FILTER]);
+        anchors.filter_map(move |(at, &id)| {
+            let mut anchored = self.patterns.iter().filter(|pattern| pattern.anchor == id);
+            anchored.find_map(|pattern| pattern.steps.iter().rev().try_fold(at + pattern.tail + 1, back))
         })
     }
 }

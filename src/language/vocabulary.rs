@@ -148,7 +148,7 @@ impl Vocabulary {
     #[inline]
     pub fn kind_of(&self, id: u32) -> Kind {
         let symbol = self.symbol(self.slots[slot(id, self.multiplier)]);
-        if symbol.id == id { symbol.kind } else { Kind::NAME }
+        std::hint::select_unpredictable(symbol.id == id, symbol.kind, Kind::NAME)
     }
 
     #[inline]

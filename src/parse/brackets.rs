@@ -50,7 +50,8 @@ impl Brackets {
         let mut partners: Vec<u32> = (0..kinds.len() as u32).collect();
         let mut open: Vec<usize> = Vec::new();
         let mut balanced = true;
-        for (at, &kind) in kinds.iter().enumerate() {
+        for at in positions(kinds) {
+            let kind = kinds[at];
             let depth = match kind {
                 _ if kind.opens() && open.len() == MAX_NESTING => return Err(Skip::TooDeep),
                 _ if kind.opens() => {
@@ -59,10 +60,7 @@ impl Brackets {
                 }
                 Kind::CLOSE_BRACE => choose(&partners, &open, at),
                 Kind::DEDENT => open.iter().rposition(|&at| kinds[at] == Kind::INDENT),
-                _ if kind.closes() => {
-                    open.len().checked_sub(1).filter(|&top| kinds[open[top]].0 + 1 == kind.0)
-                }
-                _ => continue,
+                _ => open.len().checked_sub(1).filter(|&top| kinds[open[top]].0 + 1 == kind.0),
             };
             match depth {
                 Some(depth) => {
@@ -75,4 +73,17 @@ impl Brackets {
         balanced &= open.iter().all(|&at| kinds[at] != Kind::OPEN_BRACE);
         Ok(Self { partners, balanced })
     }
+}
+
+/// The positions of the brackets. Gathering them as bits saves a hard-to-predict branch on every token.
+fn positions(kinds: &[Kind]) -> impl Iterator<Item = usize> {
+    kinds.chunks(64).enumerate().flat_map(|(index, chunk)| {
+        let is_bracket = |kind: &Kind| (Kind::OPEN_BRACE.0..=Kind::DEDENT.0).contains(&kind.0);
+        let mut bits = chunk.iter().rfold(0_u64, |bits, kind| bits << 1 | u64::from(is_bracket(kind)));
+        std::iter::from_fn(move || {
+            let lowest = (bits != 0).then(|| index * 64 + bits.trailing_zeros() as usize);
+            bits &= bits.wrapping_sub(1);
+            lowest
+        })
+    })
 }

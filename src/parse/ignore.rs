@@ -78,8 +78,9 @@ pub fn ignored(file: &ParsedFile) -> Vec<Range<u32>> {
 fn target_line(file: &ParsedFile, comment: &Range<u32>, next: usize) -> Option<Range<u32>> {
     let spans = &file.tokens.spans;
     let trails = |last: &usize| {
-        let between = file.text.as_bytes().get(spans[*last].end as usize..comment.start as usize);
-        memchr::memrchr(b'\n', between.unwrap_or_default()).is_none()
+        // Looking back only so far keeps a line of nothing but comments linear.
+        let from = spans[*last].end.max(comment.start.saturating_sub(4096));
+        !file.text.as_bytes()[from as usize..comment.start as usize].contains(&b'\n')
     };
     let line = spans.get(next.checked_sub(1).filter(trails).unwrap_or(next))?.line;
     Some(

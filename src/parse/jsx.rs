@@ -139,7 +139,7 @@ impl<'a> Lexer<'a> {
         let end = memchr3(b'<', b'{', b'}', &self.bytes[at..]).map_or(self.bytes.len(), |length| at + length);
         if matches!(self.bytes.get(end), None | Some(b'}')) {
             // The element never closes, so what follows is code.
-            self.markup.modes.pop();
+            while self.markup.modes.pop_if(|mode| !matches!(mode, Mode::Code(_))).is_some() {}
             return at;
         }
         let text = self.text[at..end].trim_ascii_start();

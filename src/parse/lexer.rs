@@ -76,11 +76,11 @@ impl<'a> Lexer<'a> {
         let mut at = if bytes.starts_with(b"#!/") { self.line_comment(0) } else { 0 };
         while let Some(&byte) = bytes.get(at) {
             at = match vocabulary.starts[usize::from(byte)] {
-                Start::Space => at + 1,
+                Start::Space => literal::blanks_end(bytes, at + 1),
                 Start::LineEnd => {
                     self.line += 1;
                     self.end_directive();
-                    at + 1
+                    literal::blanks_end(bytes, at + 1)
                 }
                 Start::Word => self.word(at),
                 Start::Number => self.literal(at, literal::number_end(bytes, at, self.rules)),
@@ -88,6 +88,8 @@ impl<'a> Lexer<'a> {
                 Start::Operator => self.operator(at),
                 Start::Special => self.special(at),
             };
+            // Without a branch, since whether a space follows is hard to predict.
+            at += usize::from(bytes.get(at) == Some(&b' '));
         }
         self.end_directive();
     }

@@ -31,6 +31,7 @@ impl<'a> Literals<'a> {
 
     /// The end of the string or character literal that starts here, if one does and it closes.
     pub fn string_end(&mut self, start: usize) -> Option<usize> {
+        self.look(start)?;
         self.nested_string_end(start, 0)
     }
 
@@ -128,9 +129,9 @@ impl<'a> Literals<'a> {
 
     /// The offset just past the next `text`.
     fn find(&mut self, from: usize, text: &[u8]) -> Option<usize> {
-        self.look(from)?;
-        let found = memmem::find(&self.bytes[from..], text);
-        self.budget = self.budget.saturating_sub(found.unwrap_or(self.bytes.len() - from));
+        let rest = &self.bytes[from..];
+        let found = memmem::find(rest, text);
+        self.budget = self.budget.saturating_sub(found.unwrap_or(rest.len()) + text.len());
         found.map(|length| from + length + text.len())
     }
 

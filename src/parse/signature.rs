@@ -36,8 +36,9 @@ pub fn guess(shape: &Shape, body: usize) -> Option<Item> {
     let returns = |keyword: usize, call: &Call| {
         call.name.start > keyword + 1 && (is_plain(call) || call.list.end == body)
     };
+    let is_old_style = body > 0 && shape.kind(body - 1) == Kind::SEMICOLON;
     let whole = 0..body as u32 + 2;
-    let item = match head.iter().map(|token| token.start).rfind(opens_container) {
+    let item = match head.iter().map(|token| token.start).rfind(opens_container).filter(|_| !is_old_style) {
         Some(keyword) if chosen.is_none_or(|call| !returns(keyword, call)) => {
             container(shape, &head, keyword, whole)
         }
@@ -89,7 +90,8 @@ fn head(shape: &Shape, body: usize) -> Option<Vec<Range<usize>>> {
             ">" => angles = angles.saturating_sub(1),
             _ if angles > 0 => {}
             "=" | "=>" => return None,
-            ":" | "->" | ";" if has_list => break,
+            ";" => break,
+            ":" | "->" if has_list => break,
             _ => {
                 // `public:` after a macro call ends nothing; a constructor's initialisers do.
                 let after_macro = group.start > 0 && shape.code(group.start - 1) == Code::MACRO;
@@ -103,6 +105,10 @@ fn head(shape: &Shape, body: usize) -> Option<Vec<Range<usize>>> {
 
 fn is_name(shape: &Shape, at: usize) -> bool {
     matches!(shape.code(at), Code::NAME | Code::MACRO)
+}
+
+fn is_wrapped_name(shape: &Shape, group: &Range<usize>) -> bool {
+    group.len() > 2 && (group.start + 1..group.end - 1).all(|at| is_name(shape, at))
 }
 
 fn calls(shape: &Shape, head: &[Range<usize>]) -> Vec<Call> {
@@ -122,6 +128,10 @@ fn calls(shape: &Shape, head: &[Range<usize>]) -> Vec<Call> {
             None if last > 0 && shape.text(last - 1) == "~" => last - 1..last + 1,
             None if is_name(shape, last) || (!rules.macros && rules.contextual.has(shape.id(last))) => {
                 last..last + 1
+            }
+            // `(API f)(…)`
+            None if shape.kind(last) == Kind::OPEN_PAREN && is_wrapped_name(shape, before) => {
+                before.end - 2..before.end - 1
             }
             None => continue,
         };

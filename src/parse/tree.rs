@@ -12,6 +12,7 @@ use crate::model::{Control, Kind, LanguageId};
 
 /// The most tokens that tree-sitter is given at once. Its trees take a few hundred bytes for each.
 const MAX_TREE_TOKENS: usize = 500_000;
+const BYTES_PER_READ: usize = 512;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
@@ -42,16 +43,19 @@ fn run(grammar: &Grammar, text: &str, stop_at_error: bool) -> Option<Tree> {
             false => ControlFlow::Continue(()),
         }
     };
-    PARSER.with_borrow_mut(|parser| {
+    // A grammar's scanner can look far ahead without taking a step, so reading is counted too.
+    let mut reads_left = 1000 + text.len() / 4;
+    let mut read = |at: usize, _| {
+        reads_left = reads_left.saturating_sub(1);
+        let rest = text.as_bytes().get(at..).filter(|_| reads_left > 0).unwrap_or_default();
+        &rest[..rest.len().min(BYTES_PER_READ)]
+    };
+    let tree = PARSER.with_borrow_mut(|parser| {
         // This also forgets a parse that was broken off.
         parser.set_language(&grammar.tree_sitter).ok()?;
-        let options = ParseOptions::new().progress_callback(&mut report);
-        parser.parse_with_options(
-            &mut |at, _| text.as_bytes().get(at..).unwrap_or_default(),
-            None,
-            Some(options),
-        )
-    })
+        parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut report)))
+    });
+    tree.filter(|_| reads_left > 0)
 }
 
 /// The number of syntax errors that tree-sitter finds in a text, or `u32::MAX` if it gives up.

@@ -182,6 +182,8 @@ fn input_past_a_limit_is_refused() {
 
     let long = parse("c", &format!("void f(void) {{ {} }} void g(void) {{}}", "a;".repeat(50_000)));
     assert_eq!((names(&long), long.errors), (vec!["g"], 1));
+    let endless_generics = parse("cs", &format!("class A {{ void F() {{ x = {}b; }} }}", "a<".repeat(4000)));
+    assert_eq!((names(&endless_generics), endless_generics.errors), (vec!["F"], 1));
     let unbraced = parse("c", &format!("void f(void) {{ {} ; }}", "while (a) ".repeat(5000)));
     assert_eq!((unbraced.fragments.len(), unbraced.errors), (1 + parse::MAX_NESTING, 1));
 }

@@ -2,6 +2,7 @@
 
 mod clones;
 mod code;
+mod ctags;
 mod genealogies;
 mod languages;
 mod releases;
