@@ -195,6 +195,8 @@ pub struct PieceRules {
     pub namespace_keywords: Words,
     /// Code without any of these holds no function, and is not parsed to look for one.
     pub hints: Patterns,
+    /// A function whose body holds only this is a declaration, and no fragment.
+    pub stub: Words,
 }
 
 /// Text to put round a piece, in place of `%`, so that the grammar accepts it. Lists are tried in order.

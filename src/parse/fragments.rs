@@ -168,6 +168,9 @@ impl Finder<'_> {
             self.errors += 1;
             return inside;
         }
+        if self.is_stub(item, shape) {
+            return inside;
+        }
         let tokens = self.view.tokens.slice(range.clone());
         let last = tokens.len() - 1;
         self.fragments.push(Fragment {
@@ -181,6 +184,16 @@ impl Finder<'_> {
             enclosing: item.enclosing,
         });
         inside
+    }
+
+    fn is_stub(&self, item: &Item, shape: &Shape) -> bool {
+        let (view, stub) = (self.view, &self.view.language.profile.pieces.stub);
+        let is_filler = |at: usize| {
+            stub.has(view.tokens.ids[at])
+                || matches!(view.kinds[at], Kind::INDENT | Kind::DEDENT | Kind::NEWLINE)
+        };
+        let body = item.body.filter(|_| !stub.ids().is_empty()).map(|start| start..item.tokens.end);
+        body.is_some_and(|body| body.is_empty() || shape.tokens(&body).all(is_filler))
     }
 
     /// The text of a name, with a space only between words.

@@ -65,7 +65,8 @@ fn finds_what_ctags_finds() {
             assert!(!keywords.contains(&&*fragment.name), "{path}:{}", fragment.start_line);
         }
         for (name, line) in tags.iter().filter(|(name, line)| has_body(&file, name, *line)) {
-            let there: Vec<_> = file.fragments.iter().filter(|it| header_lines(&file, it).contains(line)).collect();
+            let there: Vec<_> =
+                file.fragments.iter().filter(|it| header_lines(&file, it).contains(line)).collect();
             let is_same = there.iter().any(|fragment| is_named(fragment, name));
             listed += 1;
             found += u32::from(!there.is_empty());
