@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use super::output;
 use super::shared::Shared;
 use crate::pipeline::clones::TreeClones;
-use crate::report::clones;
+use crate::report::{clones, clones_xml};
 use crate::source::Source;
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -21,6 +21,10 @@ enum Format {
     Json,
     /// Each pair before grouping, as dir,file,start,end,dir,file,start,end
     Bigcloneeval,
+    /// NiCad's XML report of clone classes
+    Nicad,
+    /// PMD CPD's XML report
+    Cpd,
 }
 
 #[derive(clap::Args)]
@@ -58,6 +62,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         Format::Text => output::styled(file, |out| clones::text(out, &found))?,
         Format::Json => output::raw(file, |out| clones::json(out, &found))?,
         Format::Bigcloneeval => output::raw(file, |out| clones::bigcloneeval(out, &found))?,
+        Format::Nicad => output::raw(file, |out| clones_xml::nicad(out, &found, &source.name(), &settings))?,
+        Format::Cpd => output::raw(file, |out| clones_xml::cpd(out, &found))?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -41,11 +41,14 @@ enum Command {
 /// Runs the command line. The exit code is 0 for success, 1 for a failed gate and 2 for an error.
 pub fn main() -> ExitCode {
     run(Cli::parse().command).unwrap_or_else(|error| {
-        let message = format!("{error:#}");
-        let lines: Vec<_> = message.lines().map(clean).collect();
-        anstream::eprintln!("error: {}", lines.join("\n"));
+        print_error(&format!("{error:#}"));
         ExitCode::from(2)
     })
+}
+
+fn print_error(message: &str) {
+    let lines: Vec<_> = message.lines().map(clean).collect();
+    anstream::eprintln!("error: {}", lines.join("\n"));
 }
 
 fn run(command: Command) -> Result<ExitCode> {

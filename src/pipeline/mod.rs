@@ -1,6 +1,7 @@
 //! Runs the stages in order, and does the reading, caching and threading round them.
 
 pub mod clones;
+pub mod export;
 mod history;
 mod release;
 pub mod scan;

@@ -1,14 +1,18 @@
 //! Renderers. Each prints what it is given and computes no result of its own.
 
 pub mod clones;
+pub mod clones_xml;
 pub mod dataset;
+pub mod graph;
 pub mod json;
+mod ordered;
 pub mod releases;
 pub mod scan;
 pub mod show;
 mod side_by_side;
 pub mod tally;
 pub mod terminal;
+mod xml;
 
 /// The I/O error behind a failed CSV write, so that a closed pipe is still known as one.
 fn csv_error(error: csv::Error) -> std::io::Error {

@@ -3,6 +3,7 @@
 mod clones;
 mod code;
 mod ctags;
+mod export;
 mod genealogies;
 mod languages;
 mod releases;

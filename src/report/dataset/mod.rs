@@ -1,26 +1,69 @@
-//! The dataset as CSV.
+//! The dataset: one description of its columns, and a writer for each format.
+
+mod arff;
+mod columns;
+mod csv;
+mod jsonl;
+mod libsvm;
+mod lines;
+pub mod manifest;
+mod parquet;
 
 use std::io::{self, Write};
 
-use crate::dataset::{Row, feature_columns};
-use crate::label::LABELS;
-use crate::model::History;
+use columns::Column;
 
-/// The column names.
-pub fn header(out: &mut dyn Write) -> io::Result<()> {
-    let names: Vec<_> = feature_columns().chain(LABELS).map(|(name, _)| name).collect();
-    writeln!(out, "repo,release,release_order,genealogy,{},window_end_order", names.join(","))
+use crate::pipeline::export::{Layout, Table};
+
+/// A way to write a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// RFC 4180, with `\n` for line ends.
+    Csv,
+    /// Weka's.
+    Arff,
+    /// One label and the features.
+    Libsvm {
+        /// An index into [`LABELS`](crate::label::LABELS).
+        label: usize,
+    },
+    /// An object on each line.
+    Jsonl,
+    /// Apache Parquet.
+    Parquet,
 }
 
-/// One history's rows.
-pub fn rows(out: &mut dyn Write, history: &History, rows: &[Row<'_>]) -> io::Result<()> {
-    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-    for row in rows {
-        let release = history.releases[row.release].info.name.as_str();
-        let keys = (&history.name, release, row.release, row.group.genealogy);
-        let features: Vec<_> = row.features().map(|value| Some(value).filter(|v| v.is_finite())).collect();
-        let labels = row.labels.values().map(|label| label.map(u8::from));
-        table.serialize((keys, features, labels, row.window_end)).map_err(super::csv_error)?;
+/// Writes repositories into one file, one after the other.
+pub trait Writer<T> {
+    /// Adds a repository's data under a name.
+    fn add(&mut self, repo: &str, data: &T) -> io::Result<()>;
+
+    /// Ends the file.
+    fn finish(self: Box<Self>) -> io::Result<()>;
+}
+
+impl Format {
+    /// Starts a file for tables of this layout.
+    pub fn writer<'a>(
+        self,
+        out: &'a mut (dyn Write + Send),
+        layout: Layout,
+    ) -> io::Result<Box<dyn Writer<Table> + 'a>> {
+        let columns = self.columns(layout);
+        let dialect = match self {
+            Self::Csv => csv::dialect(&columns),
+            Self::Arff => arff::dialect(&columns),
+            Self::Libsvm { label } => libsvm::dialect(label),
+            Self::Jsonl => jsonl::dialect(),
+            Self::Parquet => return Ok(Box::new(parquet::Parquet::new(out, columns)?)),
+        };
+        Ok(Box::new(lines::Lines::new(out, &columns, dialect)?))
     }
-    table.flush()
+
+    fn columns(self, layout: Layout) -> Vec<Column> {
+        match self {
+            Self::Libsvm { label } => libsvm::columns(columns::all(layout), label),
+            _ => columns::all(layout),
+        }
+    }
 }

@@ -1,0 +1,257 @@
+//! `clonefate export`.
+
+mod format;
+mod inputs;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
+use rustc_hash::FxHashSet;
+
+use super::output;
+use super::shared::Shared;
+use crate::label::LABELS;
+use crate::pipeline::export::{Exported, Failure, Genealogies, Layout, Outcome, Repository, Table, part};
+use crate::report::dataset::manifest::Manifest;
+use crate::report::dataset::{self, Writer};
+use crate::report::terminal::count;
+use format::{Format, Target};
+use inputs::Inputs;
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Rows {
+    /// One for each clone group in each release
+    #[default]
+    #[value(alias = "groups")]
+    Group,
+    /// One for each copy in each release, with its group's features and labels
+    #[value(alias = "fragments")]
+    Fragment,
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "A manifest is written beside the file. With several repositories, each gets a store of \
+its own: in the folder that --db names, or else in FILE.d.
+
+Examples:
+  clonefate export -o clones.csv
+  clonefate export --list repos.txt -o clones.parquet
+  clonefate export ../curl --rows fragment --with-source --with-edits -o curl.jsonl
+  clonefate export --genealogy g3fa9 --format dot | dot -Tsvg > genealogy.svg"
+)]
+pub struct Args {
+    /// Repositories; with --merge, parts [default: .]
+    #[arg(value_name = "REPO")]
+    repos: Vec<PathBuf>,
+    /// A file that names one on each line, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    list: Option<PathBuf>,
+    /// Release folders or source archives, oldest first, in place of a repository
+    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = ["repos", "list"])]
+    releases: Vec<PathBuf>,
+    /// Write the dataset to this file; its extension picks the format
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The format, whatever the extension [default: csv]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// What a row is
+    #[arg(long, value_enum, default_value_t)]
+    rows: Rows,
+    /// Add the copies' source text
+    #[arg(long)]
+    with_source: bool,
+    /// Add the edits that the copies get in their next step
+    #[arg(long)]
+    with_edits: bool,
+    /// The label of a LibSVM file [default: label_harmful_next]
+    #[arg(long, value_name = "COLUMN", value_parser = PossibleValuesParser::new(LABELS.map(|(name, _)| name)))]
+    label: Option<String>,
+    /// In a graph, only this genealogy and those that it split from or merged with
+    #[arg(long, value_name = "ID")]
+    genealogy: Option<String>,
+    /// Write the manifest to this file [default: the dataset's name and .manifest.json]
+    #[arg(long, value_name = "FILE")]
+    manifest: Option<PathBuf>,
+    /// Join parts into the dataset that one export of their repositories gives
+    #[arg(long, conflicts_with_all = ["releases", "rows", "with_source", "with_edits", "genealogy"])]
+    merge: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Args {
+    fn layout(&self) -> Layout {
+        Layout { by_fragment: self.rows == Rows::Fragment, source: self.with_source, edits: self.with_edits }
+    }
+
+    /// A device or a pipe has no place beside it for a manifest.
+    fn manifest_file(&self) -> Option<PathBuf> {
+        let is_file = |path: &&Path| path.metadata().ok().is_none_or(|found| found.is_file());
+        let beside = || Some(with_suffix(self.output.as_deref().filter(is_file)?, ".manifest.json"));
+        self.manifest.clone().or_else(beside)
+    }
+}
+
+fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut path = path.as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let format = Format::choose(args.format, args.output.as_deref())?;
+    let target = format.target(args)?;
+    let is_binary = matches!(format, Format::Parquet | Format::Part);
+    ensure!(
+        !(is_binary && args.output.is_none() && io::stdout().is_terminal()),
+        "{format} is not text; name a file with -o"
+    );
+    if let (Some(output), Some(manifest)) = (&args.output, &args.manifest) {
+        let same = std::path::absolute(output)? == std::path::absolute(manifest)?;
+        ensure!(!same, "the manifest would replace the dataset; give --manifest another file");
+    }
+    let inputs = Inputs::new(args)?;
+    let export = Export { args, inputs: &inputs, format };
+    let tables = || inputs.analysed(|project| Table::export(project, args.layout()));
+    match target {
+        Target::Table(format) if args.merge => export.table(format, inputs.parts()),
+        Target::Table(format) => export.table(format, tables()),
+        Target::Graph(format) => {
+            let graphs = inputs.analysed(|project| Genealogies::export(project, args.genealogy.as_deref()));
+            export.write(graphs, |_| None, |out, _| format.writer(out))
+        }
+        Target::Part => {
+            ensure!(inputs.is_single(), "a part holds one repository; export each to a file of its own");
+            let outcome = tables().next().context("there is no repository to export")?;
+            output::raw(args.output.as_deref(), |out| part::write(out, &outcome))?;
+            outcome.map(|_| ExitCode::SUCCESS).map_err(|failure| anyhow::Error::msg(failure.reason))
+        }
+    }
+}
+
+struct Export<'a> {
+    args: &'a Args,
+    inputs: &'a Inputs<'a>,
+    format: Format,
+}
+
+impl Export<'_> {
+    fn table(
+        &self,
+        format: dataset::Format,
+        tables: impl Iterator<Item = Outcome<Table>>,
+    ) -> Result<ExitCode> {
+        self.write(
+            tables,
+            |first| Some((format, first.layout)),
+            |out, first| format.writer(out, first.layout),
+        )
+    }
+
+    /// Writes each repository as it comes, and then the manifest. If none succeeds, no file is touched.
+    fn write<T>(
+        &self,
+        mut outcomes: impl Iterator<Item = Outcome<T>>,
+        describe: impl FnOnce(&T) -> Option<(dataset::Format, Layout)>,
+        start: impl for<'o> FnOnce(&'o mut (dyn Write + Send), &T) -> io::Result<Box<dyn Writer<T> + 'o>>,
+    ) -> Result<ExitCode> {
+        let mut ledger = Ledger::default();
+        let Some(first) = outcomes.find_map(|outcome| ledger.admit(outcome, self.inputs)) else {
+            let reason = ledger.skipped.pop().filter(|_| self.inputs.is_single()).map(|only| only.reason);
+            anyhow::bail!(
+                reason.unwrap_or_else(|| "no repository could be exported, so nothing was written".into())
+            );
+        };
+        let (table, manifest_file) = (describe(&first.data), self.args.manifest_file());
+        let mut finished = false;
+        output::raw(self.args.output.as_deref(), |out| {
+            let mut writer = start(out, &first.data)?;
+            let mut next = Some(first);
+            while let Some(Exported { repository, data, .. }) = next {
+                writer.add(&repository.name, &data)?;
+                drop(data);
+                ledger.repositories.push(repository);
+                next = outcomes.find_map(|outcome| ledger.admit(outcome, self.inputs));
+            }
+            writer.finish()?;
+            out.flush()?;
+            finished = true;
+            // An earlier manifest goes before its dataset does, so that it never describes another.
+            let is_regular = |file: &&Path| file.symlink_metadata().is_ok_and(|found| found.is_file());
+            manifest_file.as_deref().filter(is_regular).map_or(Ok(()), std::fs::remove_file)
+        })?;
+
+        let Ledger { repositories, skipped, .. } = &ledger;
+        let manifest = Manifest { format: &self.format.to_string(), table, repositories, skipped };
+        // A closed pipe leaves the dataset unfinished, and then no manifest may call it complete.
+        if let Some(file) = manifest_file.filter(|_| finished) {
+            output::raw(Some(&file), |out| manifest.write(out))?;
+            self.summarise(&manifest, &file);
+        }
+        ensure!(
+            skipped.is_empty(),
+            "the dataset lacks {}; mend what is reported above and run the same command again",
+            count(skipped.len(), "repository")
+        );
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn summarise(&self, manifest: &Manifest<'_>, file: &Path) {
+        let Manifest { repositories, table, .. } = manifest;
+        if repositories.windows(2).any(|pair| pair[0].settings != pair[1].settings) {
+            self.inputs.notice("the repositories' own clonefate.toml files give them different settings");
+        }
+        if let unlabelled @ 1.. = manifest.rows_without_label() {
+            self.inputs.notice(&format!("left out {} whose label is unknown", count(unlabelled, "row")));
+        }
+        self.inputs.notice(&format!(
+            "wrote {} from {}; the manifest is {}",
+            count(manifest.rows(), if table.is_some() { "row" } else { "node" }),
+            count(repositories.len(), "repository"),
+            file.display()
+        ));
+    }
+}
+
+/// What has gone into a file so far, and what has not.
+#[derive(Default)]
+struct Ledger {
+    repositories: Vec<Repository>,
+    skipped: Vec<Failure>,
+    identities: FxHashSet<u64>,
+    names: FxHashSet<String>,
+}
+
+impl Ledger {
+    /// Gives a repository its name in the file, unless it failed or is in there already.
+    fn admit<T>(&mut self, outcome: Outcome<T>, inputs: &Inputs<'_>) -> Option<Exported<T>> {
+        let mut exported = match outcome {
+            Ok(exported) => exported,
+            Err(failure) => {
+                if !inputs.is_single() {
+                    super::print_error(&format!("skipping {}: {}", failure.repository, failure.reason));
+                }
+                self.skipped.push(failure);
+                return None;
+            }
+        };
+        let own = exported.repository.name.clone();
+        if !self.identities.insert(exported.identity) {
+            inputs.notice(&format!("{own} is given more than once, and is exported once"));
+            return None;
+        }
+        if !self.names.insert(own.clone()) {
+            let name =
+                (2..).map(|nth| format!("{own}~{nth}")).find(|name| self.names.insert(name.clone()))?;
+            inputs.notice(&format!("another repository is called {own} too, and is exported as {name}"));
+            exported.repository.name = name;
+        }
+        Some(exported)
+    }
+}

@@ -1,0 +1,221 @@
+//! One repository's rows, without what repeats: a group that stays the same for a hundred releases
+//! has its static metrics and its source once.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::texts::Texts;
+use super::{Balance, Exported};
+use crate::dataset::{self, Row};
+use crate::label::LABELS;
+use crate::model::{GenealogyId, History, LineageId, Pattern, Place, Reach};
+use crate::pipeline::{Error, Project};
+
+/// What a row is, and which optional columns it has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Layout {
+    /// A row for each copy, not for each group.
+    pub by_fragment: bool,
+    /// With the copies' text.
+    pub source: bool,
+    /// With the edits of the next step.
+    pub edits: bool,
+}
+
+/// One repository's rows.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Table {
+    /// What the rows hold.
+    pub layout: Layout,
+    /// The distinct shapes, in the order of their first use.
+    pub shapes: Vec<Shape>,
+    /// The distinct source texts.
+    pub texts: Vec<String>,
+    /// One for each release that has a group, oldest first.
+    pub blocks: Vec<Block>,
+}
+
+/// What the rows of a group have in common for as long as it does not change.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Shape {
+    /// The genealogy's id.
+    pub genealogy: String,
+    /// The first features.
+    pub statics: Vec<f32>,
+}
+
+/// The rows of one release.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Block {
+    /// The release's name.
+    pub release: String,
+    /// Its order by date.
+    pub order: u32,
+    /// The order of the last release that its labels look at.
+    pub window_end: Option<u32>,
+    /// Its groups, by genealogy.
+    pub entries: Vec<Entry>,
+    /// The features after the static ones, entry after entry.
+    pub features: Vec<f32>,
+    /// The copies, entry after entry, where the layout has a use for them.
+    pub fragments: Vec<Fragment>,
+}
+
+/// One group of a block.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Entry {
+    /// An index into [`Table::shapes`].
+    pub shape: u32,
+    /// The values of [`LABELS`].
+    pub labels: [Option<bool>; LABELS.len()],
+    /// Its part of [`Block::fragments`].
+    pub fragments: Range<u32>,
+}
+
+/// One copy of a group.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Fragment {
+    /// The same fragment in other releases.
+    pub lineage: LineageId,
+    /// Where it stands.
+    pub place: Place,
+    /// Its length.
+    pub tokens: u32,
+    /// An index into [`Table::texts`], where the layout has the source.
+    pub text: Option<u32>,
+    /// Its edits on the way to the releases that directly follow, each a JSON object.
+    pub next_edits: Box<[String]>,
+}
+
+impl Table {
+    /// The labelled rows of an analysed project.
+    pub fn export(project: &Project<'_>, layout: Layout) -> Result<Exported<Self>, Error> {
+        let history = &project.history;
+        let texts = if layout.source { Texts::read(project)? } else { Texts::default() };
+        let rows = dataset::rows(history, project.settings.horizon);
+        let releases: Vec<&[Row<'_>]> = rows.chunk_by(|a, b| a.release == b.release).collect();
+        let ((shapes, shape_of_row), mut blocks) = rayon::join(
+            || shapes(&rows),
+            || releases.par_iter().map(|rows| Block::new(history, rows, layout, &texts)).collect::<Vec<_>>(),
+        );
+        let entries = blocks.iter_mut().flat_map(|block| &mut block.entries);
+        entries.zip(shape_of_row).for_each(|(entry, shape)| entry.shape = shape);
+
+        let table = Self { layout, shapes, texts: texts.distinct, blocks };
+        let (rows, labels) = table.balance();
+        Exported::new(project, table, rows, labels)
+    }
+
+    /// The number of rows, and each label's share of them.
+    fn balance(&self) -> (usize, BTreeMap<String, Balance>) {
+        let (mut total, mut balances) = (0, [Balance::default(); LABELS.len()]);
+        for entry in self.blocks.iter().flat_map(|block| &block.entries) {
+            let rows = if self.layout.by_fragment { entry.fragments.len() } else { 1 };
+            total += rows;
+            for (balance, label) in balances.iter_mut().zip(entry.labels) {
+                match label {
+                    Some(true) => balance.positive += rows,
+                    Some(false) => balance.negative += rows,
+                    None => balance.unknown += rows,
+                }
+            }
+        }
+        (total, LABELS.iter().map(|(name, _)| name.to_string()).zip(balances).collect())
+    }
+}
+
+impl Block {
+    /// `rows` are those of one release, and there is at least one. Shapes are filled in later.
+    fn new(history: &History, rows: &[Row<'_>], layout: Layout, texts: &Texts) -> Self {
+        let release = rows[0].release;
+        let width = rows[0].features().count() - rows[0].group.metrics.0.len();
+        let mut block = Self {
+            release: history.releases[release].info.name.clone(),
+            order: release as u32,
+            window_end: rows[0].window_end.map(|end| end as u32),
+            entries: Vec::with_capacity(rows.len()),
+            features: Vec::with_capacity(rows.len() * width),
+            fragments: Vec::new(),
+        };
+        let mut edits = if layout.edits { next_edits(history, release) } else { FxHashMap::default() };
+        for row in rows {
+            let first = block.fragments.len();
+            let members = if layout == Layout::default() { &[][..] } else { &row.group.members };
+            for member in members {
+                block.fragments.push(Fragment {
+                    lineage: member.lineage,
+                    place: member.place.clone(),
+                    tokens: member.tokens,
+                    text: texts.of(release, block.fragments.len()),
+                    next_edits: edits.remove(&member.lineage).unwrap_or_default().into(),
+                });
+            }
+            row.features().skip(row.group.metrics.0.len()).for_each(|value| block.features.push(value));
+            let fragments = first as u32..block.fragments.len() as u32;
+            block.entries.push(Entry { shape: 0, labels: row.labels.values(), fragments });
+        }
+        block
+    }
+}
+
+/// The distinct shapes, and which of them each row has.
+fn shapes(rows: &[Row<'_>]) -> (Vec<Shape>, Vec<u32>) {
+    let mut shapes = Vec::new();
+    let mut by_value: FxHashMap<(GenealogyId, Vec<u32>), u32> = FxHashMap::default();
+    // Most groups share their predecessor's metrics, and are known by that address alone.
+    let mut by_address: FxHashMap<(GenealogyId, *const f32), u32> = FxHashMap::default();
+    let shape_of = |row: &Row<'_>| {
+        let (genealogy, statics) = (row.group.genealogy, &row.group.metrics.0);
+        *by_address.entry((genealogy, statics.as_ptr())).or_insert_with(|| {
+            let bits = statics.iter().map(|value| value.to_bits()).collect();
+            *by_value.entry((genealogy, bits)).or_insert_with(|| {
+                shapes.push(Shape { genealogy: genealogy.to_string(), statics: statics.to_vec() });
+                shapes.len() as u32 - 1
+            })
+        })
+    };
+    let shape_of_row = rows.iter().map(shape_of).collect();
+    (shapes, shape_of_row)
+}
+
+/// The edits that each copy of a release gets on the way to that release's children. They stand with
+/// the earlier release because a step that ends a group leads to no row.
+fn next_edits(history: &History, release: usize) -> FxHashMap<LineageId, Vec<String>> {
+    #[derive(Serialize)]
+    struct NextEdit<'a> {
+        release: &'a str,
+        patterns: &'a [Pattern],
+        lineage: LineageId,
+        path: &'a str,
+        function: &'a str,
+        old_line: u32,
+        new_line: u32,
+        reach: Reach,
+        diff: &'a str,
+    }
+    let mut edits: FxHashMap<LineageId, Vec<String>> = FxHashMap::default();
+    for child in history.releases.iter().filter(|record| record.info.predecessor == Some(release)) {
+        for step in &child.steps {
+            for change in &step.changes {
+                let described = change.edits.iter().map(|edit| NextEdit {
+                    release: &child.info.name,
+                    patterns: &step.patterns,
+                    lineage: change.lineage,
+                    path: &change.place.path,
+                    function: &change.place.function,
+                    old_line: edit.old_line,
+                    new_line: edit.new_line,
+                    reach: edit.reach,
+                    diff: &edit.diff,
+                });
+                let objects = described.map(|edit| serde_json::json!(edit).to_string());
+                edits.entry(change.lineage).or_default().extend(objects);
+            }
+        }
+    }
+    edits
+}
