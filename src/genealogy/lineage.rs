@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{Digest, Fragment, FragmentKind, FragmentRef, Snapshot, SourceFile};
-use crate::similarity::{Histogram, lcs_at_least, share_of};
+use crate::similarity::{Histogram, keeps_at_least, lcs_at_least, share_of};
 
 /// Below this many tokens, code under another name is alike by chance too often to be followed.
 const LEAST_TOKENS_TO_RENAME: usize = 20;
@@ -155,7 +155,9 @@ impl Round<'_> {
             return Vec::new();
         }
         if let ([from], [to]) = (&olds[..], &news[..]) {
-            return self.likeness(*from, *to).map(|_| (*from, *to)).into_iter().collect();
+            let (a, b) = (self.old.tokens(*from).ids, self.new.tokens(*to).ids);
+            let alike = keeps_at_least(a, b, share_of(a.len().max(b.len()), self.share));
+            return alike.then_some((*from, *to)).into_iter().collect();
         }
         let mut pairs = self.identical(&olds, &news);
         let (from, to): (FxHashSet<_>, FxHashSet<_>) = pairs.iter().copied().unzip();

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edit::{Delta, Revision, TokenEdit, minus};
 use crate::model::{EditMark, Kind, Reach, TokenSlice};
@@ -16,30 +16,32 @@ pub(super) struct Siblings<'a> {
     copy: &'a Revision<'a>,
     sibling: &'a Revision<'a>,
     alignment: OnceCell<Alignment>,
+    /// The [`contrast`]s of the words that stood for one another.
+    contrasts: OnceCell<FxHashSet<[Vec<String>; 2]>>,
 }
 
 /// How the two lined up before the step.
 struct Alignment {
     /// For each token of the copy, its counterpart in the sibling.
     counterpart: Vec<Option<usize>>,
-    /// The words that stood for one another.
-    names: FxHashSet<(u32, u32)>,
+    /// The words that stood for one another, each pair with a place where they did.
+    names: FxHashMap<(u32, u32), (usize, usize)>,
 }
 
 impl<'a> Siblings<'a> {
     pub fn new(copy: &'a Revision<'a>, sibling: &'a Revision<'a>) -> Self {
-        Self { copy, sibling, alignment: OnceCell::new() }
+        Self { copy, sibling, alignment: OnceCell::new(), contrasts: OnceCell::new() }
     }
 
     fn alignment(&self) -> &Alignment {
         self.alignment.get_or_init(|| {
             let (ours, theirs) = (self.copy.old, self.sibling.old);
             let mut alignment =
-                Alignment { counterpart: vec![None; ours.len()], names: FxHashSet::default() };
+                Alignment { counterpart: vec![None; ours.len()], names: FxHashMap::default() };
             for (i, j) in similarity::align(ours, theirs) {
                 alignment.counterpart[i] = Some(j);
                 if ours.ids[i] != theirs.ids[j] {
-                    alignment.names.insert((ours.ids[i], theirs.ids[j]));
+                    alignment.names.insert((ours.ids[i], theirs.ids[j]), (i, j));
                 }
             }
             alignment
@@ -127,12 +129,15 @@ impl<'a> Siblings<'a> {
         if ours.shape != theirs.shape {
             return false;
         }
-        let stood_for = |a, b| a == b || self.alignment().names.contains(&(a, b));
+        let stood_for = |a, b| a == b || self.alignment().names.contains_key(&(a, b));
         // Where the copies differed before, they may be given different things.
         let differed = ours.removed != theirs.removed;
-        correspond(&ours.removed, &theirs.removed, |a, b| {
-            stood_for(a, b) || self.are_counterparts(a, b, self.copy.old, self.sibling.old)
-        }) && correspond(&ours.added, &theirs.added, |a, b| {
+        let were_counterparts = |a, b| {
+            let (ours, theirs) = (self.copy.old, self.sibling.old);
+            let places = position(ours, a).zip(position(theirs, b));
+            places.is_some_and(|(i, j)| self.are_counterparts(ours.text(i), theirs.text(j)))
+        };
+        correspond(&ours.removed, &theirs.removed, |a, b| stood_for(a, b) || were_counterparts(a, b)) && correspond(&ours.added, &theirs.added, |a, b| {
             differed || stood_for(a, b) || self.are_new_counterparts(a, b, ours.removed.is_empty())
         })
     }
@@ -147,24 +152,24 @@ impl<'a> Siblings<'a> {
             return inserted && is_text(ours.text(i)) && is_text(theirs.text(j));
         }
         (!self.copy.old.ids.contains(&a) && is_declared(ours, i) && is_declared(theirs, j))
-            || self.are_counterparts(a, b, ours, theirs)
+            || self.are_counterparts(ours.text(i), theirs.text(j))
     }
 
     /// Whether two names differ only in parts by which the copies' other names differ, as
     /// `checkRead` and `checkWrite` do in `readAll` and `writeAll`.
-    fn are_counterparts(&self, a: u32, b: u32, ours: TokenSlice<'_>, theirs: TokenSlice<'_>) -> bool {
-        let apart = |ours: TokenSlice<'_>, theirs: TokenSlice<'_>, a, b| {
-            let (a, b) = (parts(ours.text(position(ours, a)?)), parts(theirs.text(position(theirs, b)?)));
-            let only = |a: &[String], b: &[String]| {
-                a.iter().filter(|part| !b.contains(part)).cloned().collect::<Vec<_>>()
-            };
-            Some((only(&a, &b), only(&b, &a)))
-        };
-        apart(ours, theirs, a, b).is_some_and(|wanted| {
-            (self.alignment().names.iter())
-                .any(|&(a, b)| apart(self.copy.old, self.sibling.old, a, b).as_ref() == Some(&wanted))
-        })
+    fn are_counterparts(&self, ours: &str, theirs: &str) -> bool {
+        let known = self.contrasts.get_or_init(|| {
+            let names = self.alignment().names.values();
+            names.map(|&(i, j)| contrast(self.copy.old.text(i), self.sibling.old.text(j))).collect()
+        });
+        known.contains(&contrast(ours, theirs))
     }
+}
+
+/// The parts that each of two names has and the other lacks.
+fn contrast(a: &str, b: &str) -> [Vec<String>; 2] {
+    let (a, b) = (parts(a), parts(b));
+    [(&a, &b), (&b, &a)].map(|(own, other)| own.iter().filter(|part| !other.contains(part)).cloned().collect())
 }
 
 /// Whether two sorted lists of words pair off under `alike`.

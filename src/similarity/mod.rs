@@ -15,10 +15,32 @@ pub fn lcs_len<T: HashableChar + Copy + PartialEq>(a: &[T], b: &[T]) -> usize {
     lcs_seq::similarity(a.iter().copied(), b.iter().copied())
 }
 
-/// The length of the longest common subsequence, if it reaches `least`.
-pub fn lcs_at_least<T: HashableChar + Copy + PartialEq>(a: &[T], b: &[T], least: usize) -> Option<usize> {
-    let cutoff = lcs_seq::Args::default().score_cutoff(least);
-    lcs_seq::similarity_with_args(a.iter().copied(), b.iter().copied(), &cutoff)
+/// The length of the longest common subsequence of real tokens, if it reaches `least`.
+pub fn lcs_at_least(a: &[u32], b: &[u32], least: usize) -> Option<usize> {
+    let (head, a, b, tail) = without_common_ends(a, b);
+    // Only tokens that both have can match. Numbered from 0, most take rapidfuzz's fast path for bytes.
+    let mut numbers: FxHashMap<u32, Option<u32>> = a.iter().map(|&token| (token, None)).collect();
+    let mut fresh = 0..;
+    let number = |token| numbers.get_mut(token).map(|slot| *slot.get_or_insert_with(|| fresh.next().unwrap_or(0)));
+    let b: Vec<u32> = b.iter().filter_map(number).collect();
+    let a: Vec<u32> = a.iter().filter_map(|token| numbers[token]).collect();
+    let cutoff = lcs_seq::Args::default().score_cutoff(least.saturating_sub(head + tail));
+    lcs_seq::similarity_with_args(a.iter().copied(), b.iter().copied(), &cutoff).map(|inner| head + inner + tail)
+}
+
+/// How many tokens two sequences start with in common, their middles, and how many they end with.
+fn without_common_ends<'a, T: PartialEq>(a: &'a [T], b: &'a [T]) -> (usize, &'a [T], &'a [T], usize) {
+    let head = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[head..], &b[head..]);
+    let tail = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
+    (head, &a[..a.len() - tail], &b[..b.len() - tail], tail)
+}
+
+/// Whether a diff keeps at least `least` tokens. For two versions of one text this is far quicker
+/// than [`lcs_at_least`].
+pub fn keeps_at_least(old: &[u32], new: &[u32], least: usize) -> bool {
+    let (head, _, _, tail) = without_common_ends(old, new);
+    head + tail >= least || old.len() - diff(old, new).iter().map(|hunk| hunk.old.len()).sum::<usize>() >= least
 }
 
 /// One sequence of blinded tokens, prepared for comparison with many others.
@@ -88,11 +110,7 @@ pub struct Hunk {
 
 /// The edit script from `old` to `new`, in order.
 pub fn diff<T: Hash + Eq + Copy>(old: &[T], new: &[T]) -> Vec<Hunk> {
-    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let (old, new) = (&old[head..], &new[head..]);
-    let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
-    let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
-
+    let (head, old, new, _) = without_common_ends(old, new);
     let mut numbers = FxHashMap::default();
     let mut number = |token: &T| {
         let next = Token(numbers.len() as u32);
@@ -177,11 +195,12 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..300 {
             let (a, b) = random_pair(&mut rng);
+            let wide = |tokens: &[u8]| tokens.iter().map(|&token| u32::from(token) * 999).collect::<Vec<_>>();
             let length = plain_lcs(&a, &b);
             assert_eq!(lcs_len(&a, &b), length);
             for least in [length / 2, length.saturating_sub(1), length, length + 1] {
                 let expected = (length >= least).then_some(length);
-                assert_eq!(lcs_at_least(&a, &b, least), expected);
+                assert_eq!(lcs_at_least(&wide(&a), &wide(&b), least), expected);
                 assert_eq!(Probe::new(&a).lcs_at_least(&b, least), expected);
             }
             let count = |tokens: &[u8]| Histogram::new(tokens.iter().map(|&token| token.into()));
