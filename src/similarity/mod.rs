@@ -1,32 +1,16 @@
 //! Longest common subsequences, diffs and alignments of token sequences.
 
+mod lcs;
+
 use std::hash::Hash;
 use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, Token};
-use rapidfuzz::HashableChar;
-use rapidfuzz::distance::lcs_seq;
 use rustc_hash::FxHashMap;
 
+pub use lcs::{Probe, lcs_at_least, lcs_len};
+
 use crate::model::TokenSlice;
-
-/// The length of the longest common subsequence.
-pub fn lcs_len<T: HashableChar + Copy + PartialEq>(a: &[T], b: &[T]) -> usize {
-    lcs_seq::similarity(a.iter().copied(), b.iter().copied())
-}
-
-/// The length of the longest common subsequence of real tokens, if it reaches `least`.
-pub fn lcs_at_least(a: &[u32], b: &[u32], least: usize) -> Option<usize> {
-    let (head, a, b, tail) = without_common_ends(a, b);
-    // Only tokens that both have can match. Numbered from 0, most take rapidfuzz's fast path for bytes.
-    let mut numbers: FxHashMap<u32, Option<u32>> = a.iter().map(|&token| (token, None)).collect();
-    let mut fresh = 0..;
-    let number = |token| numbers.get_mut(token).map(|slot| *slot.get_or_insert_with(|| fresh.next().unwrap_or(0)));
-    let b: Vec<u32> = b.iter().filter_map(number).collect();
-    let a: Vec<u32> = a.iter().filter_map(|token| numbers[token]).collect();
-    let cutoff = lcs_seq::Args::default().score_cutoff(least.saturating_sub(head + tail));
-    lcs_seq::similarity_with_args(a.iter().copied(), b.iter().copied(), &cutoff).map(|inner| head + inner + tail)
-}
 
 /// How many tokens two sequences start with in common, their middles, and how many they end with.
 fn without_common_ends<'a, T: PartialEq>(a: &'a [T], b: &'a [T]) -> (usize, &'a [T], &'a [T], usize) {
@@ -40,22 +24,8 @@ fn without_common_ends<'a, T: PartialEq>(a: &'a [T], b: &'a [T]) -> (usize, &'a 
 /// than [`lcs_at_least`].
 pub fn keeps_at_least(old: &[u32], new: &[u32], least: usize) -> bool {
     let (head, _, _, tail) = without_common_ends(old, new);
-    head + tail >= least || old.len() - diff(old, new).iter().map(|hunk| hunk.old.len()).sum::<usize>() >= least
-}
-
-/// One sequence of blinded tokens, prepared for comparison with many others.
-pub struct Probe(lcs_seq::BatchComparator<u8>);
-
-impl Probe {
-    /// Prepares a sequence.
-    pub fn new(kinds: &[u8]) -> Self {
-        Self(lcs_seq::BatchComparator::new(kinds.iter().copied()))
-    }
-
-    /// As [`lcs_at_least`].
-    pub fn lcs_at_least(&self, other: &[u8], least: usize) -> Option<usize> {
-        self.0.similarity_with_args(other.iter().copied(), &lcs_seq::Args::default().score_cutoff(least))
-    }
+    head + tail >= least
+        || old.len() - diff(old, new).iter().map(|hunk| hunk.old.len()).sum::<usize>() >= least
 }
 
 /// The fewest of `length` tokens that make up `share` of them.
