@@ -1,4 +1,4 @@
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 CLONEFATE := target/release/clonefate
 
@@ -14,3 +14,8 @@ test:
 lint:
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
+
+# REPOS is a folder of repositories. Needs Python and jscpd 5 (`npm install -g jscpd@5`).
+bench:
+	cargo build --release --locked
+	python3 scripts/bench/main.py $(or $(REPOS),$(error give a folder of repositories: make bench REPOS=FOLDER)) $(BENCH_FLAGS)

@@ -1,0 +1,102 @@
+#!/usr/bin/env python3
+"""Times clonefate beside jscpd on a folder of repositories, and writes the speed tables of the benchmarks page."""
+import argparse
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import growth
+from measure import output
+from project import EXPORT_FORMATS, Project
+
+START, END = "<!-- speed: written by make bench -->", "<!-- speed: end -->"
+Column = tuple[str, str, str, str]
+
+
+def native_jscpd() -> Path:
+    """The binary behind jscpd's Node launcher, so that Node's start-up is not counted."""
+    launcher = shutil.which("jscpd") or sys.exit("jscpd is not installed; run `npm install -g jscpd@5`")
+    package = next(folder for folder in Path(launcher).resolve().parents if folder.name == "jscpd")
+    return next(package.parent.glob("**/jscpd-*/bin/jscpd"))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def section(title: str, projects: list[Project], measure: Callable[[Project], dict[str, float]], columns: list[Column]) -> str:
+    """A table with a row for each project. A column is its key, title, number format and target."""
+    rows = [["*target*", *(f"*{target}*" if target else "" for *_, target in columns)]]
+    for project in projects:
+        values = measure(project)
+        rows.append([f"{project.name} ({project.language})", *(form.format(values[key]) for key, _, form, _ in columns)])
+        print(title, rows[-1], file=sys.stderr)
+    return f"### {title}\n\n" + table(["", *(name for _, name, _, _ in columns)], rows)
+
+
+def measure_all(projects: list[Project], in_depth: list[Project], scratch: Path) -> list[str]:
+    times = "{:.1f}×"
+    sections = [
+        section("One snapshot: how many times faster than jscpd", projects, Project.snapshot, [
+            ("seconds", "`clones`, seconds", "{:.2f}", ""),
+            ("type_3", "against Type-3 mode", times, "2×"),
+            ("exact", "against exact mode", times, ""),
+            ("memory", "less memory", times, "2×"),
+            ("blocks", "with blocks", times, ""),
+            ("check", "`check`", times, "4×"),
+        ]),
+        section("A whole history: how many times faster", in_depth, Project.history, [
+            ("releases", "releases", "{:.0f}", ""),
+            ("seconds", "cold `scan`, seconds", "{:.1f}", ""),
+            ("type_3", "than jscpd's Type-3 mode", times, "10×"),
+            ("exact", "than its exact mode", times, ""),
+            ("warm", "nothing new, than cold", "{:.0f}×", "10×"),
+            ("one_more", "one new release, than cold", times, "5×"),
+            ("megabytes", "peak MB", "{:.0f}", "1,000"),
+            ("store", "store over pack", "{:.2f}", "1"),
+        ]),
+        section("Reports: time over that of a warm `scan`", in_depth, Project.reports, [
+            ("warm", "warm `scan`, seconds", "{:.2f}", ""),
+            *((name, name, "{:.1f}", "2") for name in ["show", "html", *EXPORT_FORMATS]),
+        ]),
+    ]
+    smallest = sorted(in_depth, key=lambda project: project.store.stat().st_size)[:3]
+    sections.append(section("Threads and blocks", smallest, Project.threads, [
+        ("scan", "`scan`, two threads against one", times, "1.7×"),
+        ("clones", "`clones`, the same", times, "1.7×"),
+        ("blocks", "`scan` with blocks, time over functions", "{:.1f}", ""),
+    ]))
+    grown = [growth.releases(smallest[-1]), growth.files(projects, scratch)]
+    grown += [growth.copies(projects[0].clonefate, scratch, gapped) for gapped in (False, True)]
+    rows = [[*texts, times.format(time), times.format(memory)] for *texts, time, memory in grown]
+    return [*sections, "### Ten times the input\n\n" + table(["", "size", "at the larger", "time", "memory"], rows)]
+
+
+def main() -> None:
+    cli = argparse.ArgumentParser(description=__doc__)
+    cli.add_argument("repos", type=Path, help="a folder with one repository in each subfolder")
+    cli.add_argument("--histories", nargs="*", help="the projects whose whole history is timed (default: all)")
+    cli.add_argument("--bin", type=Path, default=Path("target/release/clonefate"))
+    cli.add_argument("--page", type=Path, default=Path("docs/benchmarks.md"))
+    args = cli.parse_args()
+    jscpd = native_jscpd()
+    with tempfile.TemporaryDirectory() as folder:
+        projects = []
+        for repo in sorted(path for path in args.repos.iterdir() if path.is_dir()):
+            (scratch := Path(folder, "projects", repo.name)).mkdir(parents=True)
+            projects.append(Project(repo, args.bin.resolve(), jscpd, scratch))
+        in_depth = [project for project in projects if not args.histories or project.name in args.histories]
+        if not in_depth:
+            sys.exit(f"{args.repos} holds none of the repositories to time")
+        sections = measure_all(projects, in_depth, Path(folder))
+    machine = f"Measured on {os.cpu_count()} {platform.machine()} cores under {platform.system()}, beside {output([jscpd, '--version']).strip()}."
+    before, _, rest = args.page.read_text().partition(START)
+    args.page.write_text("\n\n".join([before + START, machine, *sections, END + rest.partition(END)[2]]))
+
+
+if __name__ == "__main__":
+    main()
