@@ -2,6 +2,7 @@
 
 mod clones;
 mod export;
+mod manual;
 pub mod output;
 mod project;
 mod releases;
@@ -12,13 +13,24 @@ mod show;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::report::terminal::clean;
 
 /// Follows code clones through a repository's releases, and shows the fixes that missed a copy.
 #[derive(Parser)]
-#[command(name = "clonefate", version, max_term_width = 100)]
+#[command(
+    name = "clonefate",
+    version,
+    max_term_width = 100,
+    after_help = "Examples:
+  clonefate scan                        follow this repository's clones through its releases
+  clonefate check --base main           does this branch leave a copy behind?
+  clonefate export . -o clones.csv      a labelled dataset
+  clonefate learn evaluate clones.csv   how well it can be learnt
+
+The exit code is 0 for success, 1 for a failed gate and 2 for an error."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -36,6 +48,10 @@ enum Command {
     Show(show::Args),
     /// Write the labelled dataset of one or more repositories
     Export(export::Args),
+    /// Print a completion script for a shell
+    Completions(manual::CompletionArgs),
+    /// Print the man page
+    Man(manual::ManArgs),
 }
 
 /// Runs the command line. The exit code is 0 for success, 1 for a failed gate and 2 for an error.
@@ -58,5 +74,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Clones(args) => clones::run(&args),
         Command::Show(args) => show::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::Completions(args) => manual::completions(&args, Cli::command()),
+        Command::Man(args) => manual::man(&args, Cli::command()),
     }
 }

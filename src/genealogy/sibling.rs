@@ -137,9 +137,10 @@ impl<'a> Siblings<'a> {
             let places = position(ours, a).zip(position(theirs, b));
             places.is_some_and(|(i, j)| self.are_counterparts(ours.text(i), theirs.text(j)))
         };
-        correspond(&ours.removed, &theirs.removed, |a, b| stood_for(a, b) || were_counterparts(a, b)) && correspond(&ours.added, &theirs.added, |a, b| {
-            differed || stood_for(a, b) || self.are_new_counterparts(a, b, ours.removed.is_empty())
-        })
+        correspond(&ours.removed, &theirs.removed, |a, b| stood_for(a, b) || were_counterparts(a, b))
+            && correspond(&ours.added, &theirs.added, |a, b| {
+                differed || stood_for(a, b) || self.are_new_counterparts(a, b, ours.removed.is_empty())
+            })
     }
 
     /// Whether two words that the edits bring play the same part: two new locals, two messages, or
@@ -169,7 +170,8 @@ impl<'a> Siblings<'a> {
 /// The parts that each of two names has and the other lacks.
 fn contrast(a: &str, b: &str) -> [Vec<String>; 2] {
     let (a, b) = (parts(a), parts(b));
-    [(&a, &b), (&b, &a)].map(|(own, other)| own.iter().filter(|part| !other.contains(part)).cloned().collect())
+    [(&a, &b), (&b, &a)]
+        .map(|(own, other)| own.iter().filter(|part| !other.contains(part)).cloned().collect())
 }
 
 /// Whether two sorted lists of words pair off under `alike`.

@@ -6,6 +6,7 @@ mod ctags;
 mod export;
 mod genealogies;
 mod languages;
+mod manual;
 mod releases;
 mod repositories;
 mod scan;
