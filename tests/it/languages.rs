@@ -12,6 +12,8 @@ use clonefate::language;
 use clonefate::model::{FragmentKind, LanguageId, ParsedFile};
 use clonefate::parse::{self, Parser, Skip};
 
+use crate::support::Repo;
+
 struct Fixture {
     path: PathBuf,
     language: LanguageId,
@@ -84,6 +86,35 @@ fn each_fixture_gives_its_listing() {
         let expected = fs::read_to_string(path.with_added_extension("expected")).unwrap_or_default();
         assert!(found == expected.replace("\r\n", "\n"), "{} gives\n{found}", path.display());
     }
+}
+
+#[test]
+fn each_language_goes_through_a_scan() {
+    let repo = Repo::new();
+    let name = |fixture: &Fixture| fixture.path.file_name().unwrap().to_str().unwrap().to_owned();
+    let fixtures = fixtures();
+    for (folder, release) in [("one", "v1.0"), ("two", "v1.1")] {
+        for fixture in &fixtures {
+            repo.write(format!("{folder}/{}", name(fixture)), &fixture.text);
+        }
+        repo.release(release);
+    }
+    let scan = repo.json(&["scan", "--min-tokens", "25", "--no-default-excludes"])["genealogies"].to_string();
+    for fixture in &fixtures {
+        assert!(scan.contains(&format!("two/{}", name(fixture))), "{:?}", fixture.path);
+    }
+}
+
+#[test]
+fn rusts_inline_tests_are_left_out_by_default() {
+    let body = "{\n let a = f(1, 2);\n let b = g(a, 3);\n assert_eq!(a, b);\n}\n";
+    let repo = Repo::plain();
+    repo.write("lib.rs", format!("#[cfg(test)]\nmod tests {{\nfn one() {body}fn two() {body}}}\n"));
+    let groups = |flags: &[&str]| {
+        let found = repo.json(&[&["clones", "--min-tokens", "20"], flags].concat());
+        found["groups"].as_array().unwrap().len()
+    };
+    assert_eq!((groups(&[]), groups(&["--no-default-excludes"])), (0, 1));
 }
 
 #[test]
