@@ -34,7 +34,7 @@ class Project:
         self.repo, self.clonefate, self.jscpd, self.scratch = repo, clonefate, jscpd, scratch
         self.store = scratch / "store.sqlite"
         plan = json.loads(output([clonefate, "releases", repo, "--format", "json"]))
-        self.name: str = plan["project"]
+        self.name: str = plan["repo"]
         self.commits: list[str] = [release["commit"] for release in plan["releases"]]
         self.tags: list[str] = [release["name"] for release in plan["releases"] if release["name"] != "HEAD"]
         found = Counter(path.rpartition(".")[2] for path in self.git("ls-tree", "-r", "--name-only", "HEAD").split("\n"))
