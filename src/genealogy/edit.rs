@@ -146,12 +146,8 @@ impl<'a> Revision<'a> {
         let (opens, closes) = (whole(|range| range.start), whole(|range| range.end));
         sides.map(|(side, range)| {
             let line = |at: usize| side.spans[at.min(side.len() - 1)].line;
-            let first = if opens {
-                range.start
-            } else {
-                range.start.saturating_sub(usize::from(!starts_line(side, range.start)))
-            };
-            let end = if closes || starts_line(side, range.end) { range.end } else { range.end + 1 };
+            let (first, end) =
+                (range.start.saturating_sub(usize::from(!opens)), range.end + usize::from(!closes));
             if first < end { line(first)..line(end - 1) + 1 } else { line(first)..line(first) }
         })
     }
