@@ -24,6 +24,7 @@ pub mod metrics;
 pub mod missed_fix;
 
 pub mod dataset;
+pub mod risk;
 
 pub mod pipeline;
 

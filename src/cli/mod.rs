@@ -6,6 +6,7 @@ mod manual;
 pub mod output;
 mod project;
 mod releases;
+mod risk;
 mod scan;
 pub mod shared;
 mod show;
@@ -46,6 +47,8 @@ enum Command {
     Clones(clones::Args),
     /// Show one genealogy or finding: its timeline, its edits and its copies side by side
     Show(show::Args),
+    /// Train the risk model on several repositories, and test it on each
+    Retrain(risk::Args),
     /// Write the labelled dataset of one or more repositories
     Export(export::Args),
     /// Print a completion script for a shell
@@ -72,6 +75,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Releases(args) => releases::run(&args),
         Command::Scan(args) => scan::run(&args),
         Command::Clones(args) => clones::run(&args),
+        Command::Retrain(args) => risk::retrain(&args),
         Command::Show(args) => show::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Completions(args) => manual::completions(&args, Cli::command()),

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::ValueEnum;
 
+use super::risk::MethodArgs;
 use super::shared::Shared;
 use super::{output, project};
 use crate::pipeline::scan::Scan;
@@ -41,14 +42,20 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
     #[command(flatten)]
+    method: MethodArgs,
+    #[command(flatten)]
     shared: Shared,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (repo, file) = (args.repo.as_deref(), args.output.as_deref());
     let (source, settings) = project::open(repo, &args.releases, &args.shared)?;
-    let (project, mut store) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
-    let result = Scan::new(&project, &mut store)?;
+    let method = args.method.read()?;
+    let (mut project, mut store) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
+    if method.reads_commits() {
+        project.read_commits()?;
+    }
+    let result = Scan::new(&project, &method, &mut store)?;
     drop(store);
     let screen = Screen { top: args.top, flags: &project::same_history(repo, &args.releases, &args.shared) };
     match args.format {

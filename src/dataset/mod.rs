@@ -3,14 +3,12 @@
 use rayon::prelude::*;
 
 use crate::label::{Labeller, Labels};
-use crate::metrics::STATIC;
-use crate::metrics::evolution::{self, EVOLUTION};
+use crate::metrics::{self, Past};
 use crate::model::{Group, History};
 
 /// The feature columns as (name, definition), in the order of [`Row::features`].
 pub fn feature_columns() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let statics = STATIC.iter().map(|metric| (metric.name, metric.definition));
-    statics.chain(EVOLUTION.iter().map(|metric| (metric.name, metric.definition)))
+    metrics::columns()
 }
 
 /// One group in one release.
@@ -24,28 +22,31 @@ pub struct Row<'a> {
     pub group: &'a Group,
     /// Its labels.
     pub labels: Labels,
-    past: evolution::Past,
+    past: Box<[f32]>,
 }
 
 impl Row<'_> {
     /// The features, from this release and its predecessors only. NaN stands for unknown.
     pub fn features(&self) -> impl Iterator<Item = f32> + '_ {
-        self.group.metrics.0.iter().copied().chain(self.past.values())
+        self.group.metrics.0.iter().chain(&self.past).copied()
     }
 }
 
 /// A history's rows, by release and then by genealogy. Labels look `horizon` releases ahead.
 pub fn rows(history: &History, horizon: usize) -> Vec<Row<'_>> {
-    let labeller = &Labeller::new(history, horizon);
-    (history.releases.par_iter().zip(evolution::pasts(history)).enumerate())
-        .flat_map_iter(|(release, (record, pasts))| {
-            record.groups.iter().zip(pasts).map(move |(group, past)| Row {
-                release,
-                window_end: labeller.window_end(release),
-                group,
-                labels: labeller.labels(release, group),
-                past,
-            })
+    rows_where(history, horizon, |_, _| true)
+}
+
+/// The rows whose release and group are `wanted`. The others are never worked out.
+pub fn rows_where(history: &History, horizon: usize, wanted: impl Fn(usize, &Group) -> bool) -> Vec<Row<'_>> {
+    let labeller = Labeller::new(history, horizon);
+    (metrics::pasts(history, wanted).into_par_iter())
+        .map(|Past { release, group, values }| Row {
+            release,
+            window_end: labeller.window_end(release),
+            group,
+            labels: labeller.labels(release, group),
+            past: values,
         })
         .collect()
 }

@@ -1,14 +1,15 @@
-//! The evolution metrics of a group. They are folded along the chain of predecessors, so no later
-//! release can touch them.
+//! The metrics of a genealogy's own steps.
 
 use std::sync::Arc;
 
-use super::{Metric, metric, ratio};
-use crate::model::{Group, History, Pattern, Step};
+use rustc_hash::FxHashMap;
 
-/// The evolution metrics. A change is a step that edits a copy.
+use super::{Metric, metric, ratio, values};
+use crate::model::{GenealogyId, Group, Pattern, ReleaseRecord, Step};
+
+/// The metrics of a genealogy. A change is a step that edits a copy.
 #[rustfmt::skip]
-pub const EVOLUTION: &[Metric<Past>] = &[
+pub const EVOLUTION: &[Metric<Lived>] = &[
     metric("evolution_age", "Releases since the genealogy's first.", |p| p.age() as f32),
     metric("evolution_age_days", "Days since then.", |p| p.days_since(p.life.born)),
     metric("evolution_changes", "Steps in which a copy was edited.", |p| p.life.changes.len() as f32),
@@ -27,7 +28,7 @@ pub const EVOLUTION: &[Metric<Past>] = &[
 ];
 
 /// A release, by how many came before it on its line and by its date.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Moment {
     depth: u32,
     date: Option<i64>,
@@ -47,19 +48,14 @@ impl Life {
     }
 }
 
-/// A group's past as of one release.
+/// A genealogy's life as of one release.
 #[derive(Clone, Debug)]
-pub struct Past {
+pub struct Lived {
     life: Arc<Life>,
     now: Moment,
 }
 
-impl Past {
-    /// The values of [`EVOLUTION`].
-    pub fn values(&self) -> impl Iterator<Item = f32> + '_ {
-        EVOLUTION.iter().map(|metric| (metric.value)(self))
-    }
-
+impl Lived {
     fn age(&self) -> u32 {
         self.now.depth - self.life.born.depth
     }
@@ -81,30 +77,35 @@ impl Past {
     }
 }
 
-/// The past of each group of each release.
-pub fn pasts(history: &History) -> Vec<Vec<Past>> {
-    let mut pasts: Vec<Vec<Past>> = Vec::with_capacity(history.releases.len());
-    for (release, record) in history.releases.iter().enumerate() {
-        let now = Moment { depth: history.chain(release).count() as u32, date: record.info.date };
-        let past = |group: &Arc<Group>| {
-            let step = record.step(group.genealogy);
+/// The genealogies of one line of releases.
+#[derive(Clone, Default)]
+pub struct Lives {
+    now: Moment,
+    lives: FxHashMap<GenealogyId, Arc<Life>>,
+}
+
+impl Lives {
+    /// Takes in the next release.
+    pub fn take(&mut self, before: Option<&ReleaseRecord>, record: &ReleaseRecord) {
+        let now = Moment { depth: self.now.depth + u32::from(before.is_some()), date: record.info.date };
+        let lived = |step: &Step| {
             // A group that split off inherits the past of the one that it left.
-            let heir_of = step.and_then(|step| step.parents.first().copied());
-            let earlier = history.chain(release).skip(1).find_map(|at| {
-                let before = &history.releases[at];
-                let position = before.position(group.genealogy).or_else(|| before.position(heir_of?))?;
-                Some(pasts[at][position].life.clone())
-            });
-            let mut life = earlier.unwrap_or_else(|| {
-                Arc::new(Life { born: now, changes: Vec::new(), patterns: Default::default() })
-            });
-            if let Some(step) = step {
-                Arc::make_mut(&mut life).take(step, now);
-            }
-            Past { life, now }
+            let goes_on = before.is_some_and(|before| before.group(step.genealogy).is_some());
+            let heir_of = step.parents.first().filter(|_| !goes_on).unwrap_or(&step.genealogy);
+            let fresh = || Life { born: now, changes: Vec::new(), patterns: Default::default() };
+            let mut life = self.lives.get(heir_of).map_or_else(fresh, |life| Life::clone(life));
+            life.take(step, now);
+            (step.genealogy, Arc::new(life))
         };
-        let row = record.groups.iter().map(past).collect();
-        pasts.push(row);
+        let steps = record.steps.iter().filter(|step| record.group(step.genealogy).is_some());
+        let changed: Vec<_> = steps.map(lived).collect();
+        self.lives.extend(changed);
+        self.now = now;
     }
-    pasts
+
+    /// The values of [`EVOLUTION`] for a group of the last release taken in.
+    pub fn values(&self, group: &Group) -> impl Iterator<Item = f32> {
+        let life = self.lives.get(&group.genealogy);
+        values(EVOLUTION, life.map(|life| Lived { life: life.clone(), now: self.now }))
+    }
 }

@@ -5,9 +5,9 @@ use std::sync::RwLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fragment::{Halstead, comment_ratio};
-use super::{Metric, metric, ratio};
+use super::{Metric, folder, mean, metric, most, ratio, values};
 use crate::detect::Clones;
-use crate::model::{CloneType, Control, FragmentRef, LanguageId, Metrics, Snapshot, SyntaxCounts};
+use crate::model::{CloneType, Control, FragmentRef, Kind, LanguageId, Metrics, Snapshot, SyntaxCounts};
 use crate::parse;
 
 /// The static metrics, in the order of [`Group::metrics`](crate::model::Group::metrics).
@@ -20,6 +20,12 @@ pub const STATIC: &[Metric<Measured>] = &[
     metric("static_lines", "Lines from a copy's first token to its last (mean).", |g| g.mean(|c| c.lines)),
     metric("static_clone_type", "1, 2 or 3.", |g| u8::from(g.clone_type).into()),
     metric("static_similarity", "Mean similarity of the clone pairs among the group's distinct texts.", |g| g.similarity),
+    metric("static_size_gap", "How much shorter the shortest copy is than the longest, in percent.", |g| 100.0 + 100.0 * most(&g.copies, |c| -c.tokens) / most(&g.copies, |c| c.tokens)),
+    metric("static_names", "Distinct names in all copies together.", |g| g.names.all),
+    metric("static_unshared_names", "Those that some copy lacks.", |g| g.names.unshared),
+    metric("static_literals", "Distinct literals in all copies together.", |g| g.literals.all),
+    metric("static_unshared_literals", "Those that some copy lacks.", |g| g.literals.unshared),
+    metric("static_functions", "Distinct names of the functions that are or hold the copies.", |g| g.functions as f32),
     metric("static_files", "Files that hold a copy.", |g| g.files as f32),
     metric("static_folders", "Folders that hold a copy.", |g| g.folders as f32),
     metric("static_enclosing_control", "The control structure round most copies: 0 none, 1 branch, 2 loop, 3 switch, 4 try, 5 other.", Measured::enclosing),
@@ -52,6 +58,31 @@ pub struct Measured {
     similarity: f32,
     files: usize,
     folders: usize,
+    functions: usize,
+    names: Words,
+    literals: Words,
+}
+
+/// The distinct tokens of one kind in a group.
+struct Words {
+    all: f32,
+    unshared: f32,
+}
+
+impl Words {
+    fn of(snapshot: &Snapshot, group: &Clones, wanted: Kind) -> Self {
+        // For each word, in how many copies in a row it stands, counted from the first.
+        let mut runs: FxHashMap<u32, usize> = FxHashMap::default();
+        for (copy, &at) in group.fragments.iter().enumerate() {
+            let tokens = snapshot.tokens(at);
+            for (&id, _) in tokens.ids.iter().zip(tokens.kinds).filter(|(_, kind)| **kind == wanted) {
+                let run = runs.entry(id).or_default();
+                *run += usize::from(*run == copy);
+            }
+        }
+        let unshared = runs.values().filter(|&&run| run < group.fragments.len()).count();
+        Self { all: runs.len() as f32, unshared: unshared as f32 }
+    }
 }
 
 struct MeasuredCopy {
@@ -72,9 +103,7 @@ struct Counts {
 impl Measured {
     /// The mean over the copies where the value is known.
     fn mean(&self, value: impl Fn(&MeasuredCopy) -> f32) -> f32 {
-        let known = self.copies.iter().map(value).filter(|value| !value.is_nan());
-        let (sum, count) = known.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-        ratio(sum, count)
+        mean(&self.copies, value)
     }
 
     fn syntax(&self, value: fn(&SyntaxCounts) -> f32) -> f32 {
@@ -104,17 +133,18 @@ impl Meter {
     /// The values of [`STATIC`] for one group.
     pub fn measure(&self, snapshot: &Snapshot, group: &Clones) -> Metrics {
         let paths = || group.fragments.iter().map(|&at| &*snapshot.file(at).path);
-        let folders = paths().map(|path| path.rsplit_once('/').map_or("", |(folder, _)| folder));
+        let functions = group.fragments.iter().map(|&at| &*snapshot.fragment(at).name);
         let measured = Measured {
             copies: group.fragments.iter().map(|&at| self.copy(snapshot, at)).collect(),
             clone_type: group.clone_type,
             similarity: group.similarity,
             files: paths().collect::<FxHashSet<_>>().len(),
-            folders: folders.collect::<FxHashSet<_>>().len(),
+            folders: paths().map(folder).collect::<FxHashSet<_>>().len(),
+            functions: functions.collect::<FxHashSet<_>>().len(),
+            names: Words::of(snapshot, group, Kind::NAME),
+            literals: Words::of(snapshot, group, Kind::LITERAL),
         };
-        // One NaN for all, since values are compared by their bits.
-        let values = STATIC.iter().map(|metric| (metric.value)(&measured));
-        Metrics(values.map(|value| if value.is_finite() { value } else { f32::NAN }).collect())
+        Metrics(values(STATIC, Some(measured)).collect())
     }
 
     fn copy(&self, snapshot: &Snapshot, at: FragmentRef) -> MeasuredCopy {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{GenealogyId, LineageId, Place};
+use super::{Activity, GenealogyId, LineageId, Place};
 
 /// Every analysed release of one project.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -58,6 +58,8 @@ pub struct ReleaseRecord {
     pub steps: Vec<Step>,
     /// The fragments whose lineage cannot be told from their name and place, as (key, lineage).
     pub bindings: Vec<(u64, LineageId)>,
+    /// The work since the predecessor, in clones and elsewhere.
+    pub activity: Activity,
 }
 
 impl ReleaseRecord {

@@ -1,9 +1,11 @@
 //! The vocabulary that every stage shares: ids, source code as tokens, snapshots and histories.
 
+mod activity;
 mod code;
 mod history;
 mod id;
 
+pub use activity::{Activity, CommitActivity, FileActivity};
 pub use code::{
     Control, Fragment, FragmentKind, FragmentRef, Kind, LanguageId, ParsedFile, Place, Snapshot, SourceFile,
     Span, SyntaxCounts, TokenSlice, Tokens,

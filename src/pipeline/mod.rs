@@ -1,9 +1,11 @@
 //! Runs the stages in order, and does the reading, caching and threading round them.
 
+mod activity;
 pub mod clones;
 pub mod export;
 mod history;
 mod release;
+pub mod risk;
 pub mod scan;
 pub mod show;
 pub mod snapshot;
@@ -24,6 +26,9 @@ pub enum Error {
     /// The store cannot be used.
     #[error(transparent)]
     Store(#[from] store::Error),
+    /// No ranking can be made in the way that was asked for.
+    #[error(transparent)]
+    Risk(#[from] crate::risk::Error),
     /// No genealogy or finding has this id.
     #[error(
         "{project} has no genealogy or finding `{id}`; `clonefate scan` lists them, and its settings must be given here too"

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::activity;
 use super::snapshot::Loaded;
 use crate::config::Settings;
 use crate::detect::{Clones, Detection};
@@ -94,6 +95,7 @@ impl State {
             groups: named.par_iter().map(describe).collect(),
             steps,
             bindings: lineages.bindings(),
+            activity: activity::between((old, new), &mapping, &lineages, settings.min_tokens),
         };
 
         let earlier = named

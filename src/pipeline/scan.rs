@@ -2,6 +2,7 @@
 
 use super::{Error, Project};
 use crate::genealogy::timeline::{self, Timeline};
+use crate::risk::{Method, Ranking};
 use crate::store::Store;
 
 /// The result of a scan.
@@ -10,12 +11,15 @@ pub struct Scan<'a> {
     pub project: &'a Project<'a>,
     /// Every genealogy, sorted by id.
     pub timelines: Vec<Timeline<'a>>,
+    /// The tip's groups by risk, and how well such a ranking did in the past.
+    pub ranking: Ranking,
 }
 
 impl<'a> Scan<'a> {
     /// Reads the results out of an analysed project.
-    pub fn new(project: &'a Project<'a>, _store: &mut Store) -> Result<Self, Error> {
-        Ok(Self { project, timelines: timeline::timelines(&project.history) })
+    pub fn new(project: &'a Project<'a>, method: &Method, store: &mut Store) -> Result<Self, Error> {
+        let ranking = project.ranking(method, store)?;
+        Ok(Self { project, timelines: timeline::timelines(&project.history), ranking })
     }
 
     /// The harmful genealogies that live at the tip, the most pressing first.

@@ -7,6 +7,7 @@ pub mod graph;
 pub mod json;
 mod ordered;
 pub mod releases;
+pub mod risk;
 pub mod scan;
 pub mod show;
 mod side_by_side;

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::terminal::{self, FAINT, HEADING, KEY, clean, columns, count, number, paint};
-use super::{json, tally};
+use super::{json, risk, tally};
 use crate::genealogy::timeline::Timeline;
 use crate::model::{CloneType, GenealogyId, Group, History, Member, Pattern, ReleaseRecord, Tally};
 use crate::pipeline::scan::Scan;
@@ -41,8 +41,11 @@ pub fn text(out: &mut dyn Write, scan: &Scan<'_>, screen: &Screen<'_>) -> io::Re
     evolution(out, scan, tip)?;
     let harmful = scan.harmful();
     harmful_groups(out, history, &harmful, screen.top)?;
+    risk::text(out, &scan.ranking, &history.releases[tip], screen.top)?;
 
-    let first = harmful.first().copied().or(scan.timelines.first()).map(|timeline| timeline.genealogy);
+    let first = (harmful.first().map(|timeline| timeline.genealogy))
+        .or(scan.ranking.risks.first().map(|risk| risk.genealogy))
+        .or(scan.timelines.first().map(|timeline| timeline.genealogy));
     first.into_iter().try_for_each(|id| {
         writeln!(out, "\nLook closer: {}", paint(KEY, format!("clonefate show {id}{}", screen.flags)))
     })
@@ -175,6 +178,8 @@ struct Body<'a> {
     set_aside: &'a [SetAside],
     patterns: BTreeMap<Pattern, usize>,
     genealogies: Vec<Genealogy<'a>>,
+    #[serde(flatten)]
+    risk: risk::Body<'a>,
 }
 
 #[derive(Serialize)]
@@ -245,6 +250,7 @@ pub fn json(out: &mut dyn Write, scan: &Scan<'_>) -> io::Result<()> {
         set_aside: &scan.project.plan.set_aside,
         patterns: pattern_counts(scan),
         genealogies: scan.timelines.iter().map(|timeline| Genealogy::new(history, timeline)).collect(),
+        risk: risk::Body::new(&scan.ranking, history),
     };
     json::write(out, &body)
 }

@@ -82,7 +82,7 @@ impl Store {
             let mut found = query.query([key as i64])?;
             let Some(release) = found.next()? else { return Ok(None) };
             let id: i64 = release.get(0)?;
-            let [tally, bindings, group_ids, steps] = texts(release)?;
+            let [tally, bindings, group_ids, steps, activity] = texts(release)?;
 
             let mut query = connection.prepare_cached(sql!("select_shapes"))?;
             let mut rows = query.query([id])?;
@@ -101,7 +101,8 @@ impl Store {
             let groups = groups.collect::<Option<_>>().ok_or_else(lost)?;
             loaded.group_ids.insert(key, group_ids);
             let (tally, steps, bindings) = (from_str(tally)?, from_str(steps)?, from_str(bindings)?);
-            Ok(Some(ReleaseRecord { info: info.clone(), tally, groups, steps, bindings }))
+            let activity = from_str(activity)?;
+            Ok(Some(ReleaseRecord { info: info.clone(), tally, groups, steps, bindings, activity }))
         })
     }
 
@@ -142,14 +143,15 @@ impl Store {
                 loaded.groups.insert(id, (group.clone(), shape));
                 group_ids.push(id);
             }
-            let [tally, bindings, ids, steps] = [
+            let [tally, bindings, ids, steps, activity] = [
                 to_string(&record.tally)?,
                 to_string(&record.bindings)?,
                 to_string(&group_ids)?,
                 to_string(&record.steps)?,
+                to_string(&record.activity)?,
             ];
-            let sum = checksum(&[&tally, &bindings, &ids, &steps]);
-            let row = params![id, key as i64, is_final, sum, tally, bindings, ids, steps];
+            let sum = checksum(&[&tally, &bindings, &ids, &steps, &activity]);
+            let row = params![id, key as i64, is_final, sum, tally, bindings, ids, steps, activity];
             transaction.prepare_cached(sql!("insert_release"))?.execute(row)?;
             transaction.commit()?;
             loaded.group_ids.insert(key, group_ids);

@@ -183,7 +183,7 @@ fn a_maintenance_release_is_compared_with_its_own_predecessor() {
 }
 
 /// The values of some dataset columns, one row of them to a string.
-fn columns(repo: &Repo, names: &[&str], flags: &[&str]) -> Vec<String> {
+pub fn columns(repo: &Repo, names: &[&str], flags: &[&str]) -> Vec<String> {
     let file = repo.beside("rows.csv");
     repo.stdout(&[&["export", ".", "-o", file.to_str().unwrap()], flags].concat());
     let mut table = csv::Reader::from_path(file).unwrap();

@@ -9,6 +9,7 @@ mod languages;
 mod manual;
 mod releases;
 mod repositories;
+mod risk;
 mod scan;
 mod store;
 mod support;

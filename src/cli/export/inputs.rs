@@ -70,7 +70,8 @@ impl<'a> Inputs<'a> {
                 );
                 let (source, settings) = project::open(Some(path), &self.args.releases, &self.args.shared)?;
                 self.settings.replace(settings.clone());
-                let (project, _) = project::analyse(&source, &settings, self.store(&source).as_deref())?;
+                let (mut project, _) = project::analyse(&source, &settings, self.store(&source).as_deref())?;
+                project.read_commits()?;
                 Ok(export(&project)?)
             };
             // Nothing outlives an attempt, so even a bug that one repository meets spares the others.

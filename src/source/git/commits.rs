@@ -29,6 +29,8 @@ pub struct Commit {
     pub time: i64,
     /// The author's name, after `.mailmap`.
     pub author: String,
+    /// The name in the commit itself, which no later `.mailmap` changes.
+    pub recorded_author: String,
     /// The first paragraph of the message, on one line.
     pub subject: String,
     /// The whole message.
@@ -105,6 +107,7 @@ fn walk(repository: &Repository, from: Option<Oid>, to: Oid) -> Result<Vec<Pendi
             id: found.id().to_string(),
             time: found.time().seconds(),
             author: text(mapped.unwrap_or_else(|| found.author().to_owned()).name_bytes()),
+            recorded_author: text(found.author().name_bytes()),
             subject: text(found.summary_bytes().unwrap_or_default()),
             message: text(found.message_bytes()),
             parents: found.parent_ids().map(|id| id.to_string()).collect(),

@@ -12,6 +12,7 @@ CREATE TABLE stored_releases (
     bindings  TEXT NOT NULL,
     group_ids TEXT NOT NULL,
     steps     TEXT NOT NULL,
+    activity  TEXT NOT NULL,
     checksum  INTEGER NOT NULL
 );
 

@@ -1,1 +1,1 @@
-SELECT id, checksum, tally, bindings, group_ids, steps FROM stored_releases WHERE key = ?1
+SELECT id, checksum, tally, bindings, group_ids, steps, activity FROM stored_releases WHERE key = ?1

@@ -1,0 +1,57 @@
+//! The flags that choose how `scan` ranks, and `clonefate retrain`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use super::shared::Shared;
+use super::{output, project};
+use crate::report;
+use crate::risk::Method;
+use crate::risk::retrain::{self, Lesson};
+
+#[derive(clap::Args)]
+pub struct MethodArgs {
+    /// Rank with this model, from `clonefate learn train` or `clonefate retrain`
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+}
+
+impl MethodArgs {
+    pub fn read(&self) -> Result<Method> {
+        let Some(file) = &self.model else { return Ok(Method::shipped()?) };
+        let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+        Method::from_model_file(&bytes).with_context(|| file.display().to_string())
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  clonefate retrain projects/* -o ours.model
+  clonefate scan --model ours.model")]
+pub struct Args {
+    /// Two or more repositories. Their own clonefate.toml files are not read
+    #[arg(value_name = "REPO", num_args = 2.., required = true)]
+    repos: Vec<PathBuf>,
+    /// Write the model to this file; the test results are printed as Markdown
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub fn retrain(args: &Args) -> Result<ExitCode> {
+    let settings = args.shared.settings(None)?;
+    let sources = args.repos.iter().map(|repo| crate::source::Source::repository(repo));
+    let mut lessons = Vec::new();
+    for source in sources.collect::<Result<Vec<_>, _>>()? {
+        let (mut project, _) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
+        project.read_commits()?;
+        lessons.push(Lesson::new(&project.history, source.root_commits()?, &settings));
+    }
+    let retrained = retrain::retrain(&lessons, &settings)?;
+    output::raw(Some(&args.output), |out| out.write_all(&retrained.corpus.to_bytes()))?;
+    output::raw(None, |out| report::risk::retrained(out, &retrained))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,161 @@
+//! The risk ranking and its backtest, and the test of a retrained model.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::scan::copies;
+use super::terminal::{FAINT, HEADING, KEY, clean, count, number, paint};
+use crate::model::{Group, History, Member, ReleaseRecord};
+use crate::risk::retrain::{Retrained, Trial};
+use crate::risk::{Backtest, Basis, Ranking, Risk};
+
+/// A probability in whole percent, never rounded to a certainty.
+pub(crate) fn percent(probability: f64) -> String {
+    match (probability * 100.0).round() {
+        ..1.0 => "<1%".into(),
+        whole => format!("{}%", whole.min(99.0)),
+    }
+}
+
+/// What the probabilities mean.
+pub(crate) fn meaning(basis: &Basis) -> String {
+    match basis {
+        Basis::Blend { horizon, .. } => chance_within(*horizon),
+        Basis::Model { name, target } => format!("chance of {target}, by your {name} model"),
+    }
+}
+
+fn chance_within(horizon: usize) -> String {
+    format!("chance of an inconsistent change within {}", count(horizon, "release"))
+}
+
+/// How far the ranking can be trusted, in one or two sentences.
+pub(crate) fn verdict(backtest: &Backtest) -> Vec<String> {
+    let (Some(auc), Some(baseline), Some(top)) =
+        (backtest.auc, backtest.baseline_auc, backtest.top_tenth_rate)
+    else {
+        return vec![format!("No backtest: {}.", backtest.reason.as_deref().unwrap_or_default())];
+    };
+    let judged = if backtest.beats_size() { "against" } else { "which is no better than" };
+    let releases = count(backtest.releases.len(), "later release");
+    let all = backtest.harmful_rows as f64 / backtest.rows as f64;
+    vec![
+        format!("Backtest on {releases}: AUC {auc:.2}, {judged} {baseline:.2} for size alone."),
+        format!(
+            "Of the riskiest tenth, {:.0}% then changed inconsistently; of all groups, {:.0}%.",
+            top * 100.0,
+            all * 100.0
+        ),
+    ]
+}
+
+/// Each risk with its group.
+fn grouped<'a>(risks: &'a [Risk], release: &'a ReleaseRecord) -> impl Iterator<Item = (&'a Risk, &'a Group)> {
+    risks.iter().filter_map(|risk| Some((risk, &**release.group(risk.genealogy)?)))
+}
+
+/// The `top` riskiest groups with their reasons, and the backtest.
+pub(super) fn text(
+    out: &mut dyn Write,
+    ranking: &Ranking,
+    tip: &ReleaseRecord,
+    top: usize,
+) -> io::Result<()> {
+    if ranking.risks.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n{}  {}", paint(HEADING, "Riskiest groups"), paint(FAINT, meaning(&ranking.basis)))?;
+    for (risk, group) in grouped(&ranking.risks, tip).take(top) {
+        writeln!(
+            out,
+            "  {}  {:>3}  {}",
+            paint(KEY, risk.genealogy),
+            percent(risk.probability),
+            copies(group)
+        )?;
+        writeln!(out, "{:22}{}", "", paint(FAINT, risk.reasons.join("; ")))?;
+    }
+    verdict(&ranking.backtest).iter().try_for_each(|line| writeln!(out, "  {}", clean(line)))
+}
+
+/// A risk as JSON.
+#[derive(Serialize)]
+struct Entry<'a> {
+    #[serde(flatten)]
+    risk: &'a Risk,
+    fragments: &'a [Member],
+}
+
+/// The ranking's fields in a scan's JSON.
+#[derive(Serialize)]
+pub(super) struct Body<'a> {
+    risk_model: &'a Basis,
+    risks: Vec<Entry<'a>>,
+    backtest: &'a Backtest,
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn new(ranking: &'a Ranking, history: &'a History) -> Self {
+        let risks = history.tip.into_iter().flat_map(|tip| grouped(&ranking.risks, &history.releases[tip]));
+        let risks = risks.map(|(risk, group)| Entry { risk, fragments: &group.members }).collect();
+        Self { risk_model: &ranking.basis, risks, backtest: &ranking.backtest }
+    }
+}
+
+type Score = fn(&Backtest) -> Option<f64>;
+
+/// A score's heading, and how it is read for the model and for size alone.
+const SCORES: [(&str, Score, Option<Score>); 4] = [
+    ("AUC", |b| b.auc, Some(|b| b.baseline_auc)),
+    ("AUC within a release", |b| b.release_auc, Some(|b| b.baseline_release_auc)),
+    ("calibration error", |b| b.calibration_error, None),
+    ("AUC for missed fixes", |b| b.missed_fix_auc, Some(|b| b.baseline_missed_fix_auc)),
+];
+
+fn cell(score: Option<f64>) -> String {
+    score.map_or("–".into(), |score| format!("{score:.3}"))
+}
+
+fn line(out: &mut dyn Write, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
+    writeln!(out, "| {} |", cells.into_iter().collect::<Vec<_>>().join(" | "))
+}
+
+fn header(out: &mut dyn Write, first: &[&str]) -> io::Result<()> {
+    let headings = || first.iter().copied().chain(SCORES.map(|score| score.0));
+    line(out, headings().map(String::from))?;
+    line(out, headings().map(|_| "---".into()))
+}
+
+/// Two Markdown tables: each project's backtest, and the medians as families of features are added.
+pub fn retrained(out: &mut dyn Write, retrained: &Retrained) -> io::Result<()> {
+    let Retrained { projects, families, blend, with_commits, .. } = retrained;
+    let beside_size = |read: &dyn Fn(Score) -> Option<f64>| {
+        SCORES.map(|(_, model, size)| match size.and_then(read) {
+            Some(size) => format!("{} ({size:.3})", cell(read(model))),
+            None => cell(read(model)),
+        })
+    };
+    header(out, &["project", "test releases", "rows", "inconsistent", "missed fix"])?;
+    for (name, test) in projects.iter().zip(&blend.backtests) {
+        let counts = [test.releases.len(), test.rows, test.harmful_rows, test.missed_fix_rows].map(number);
+        line(
+            out,
+            [clean(name).replace('|', "\\|")]
+                .into_iter()
+                .chain(counts)
+                .chain(beside_size(&|score| score(test))),
+        )?;
+    }
+    let label = ["**median**", "", "", "", ""].map(String::from);
+    line(out, label.into_iter().chain(beside_size(&|score| blend.median(score))))?;
+
+    writeln!(out)?;
+    header(out, &["features"])?;
+    let size = SCORES.map(|(.., size)| cell(size.and_then(|size| blend.median(size))));
+    line(out, ["size alone".into()].into_iter().chain(size))?;
+    families.iter().chain([blend, with_commits]).try_for_each(|trial: &Trial| {
+        let medians = SCORES.map(|(_, score, _)| cell(trial.median(score)));
+        line(out, [format!("+ {}", trial.name)].into_iter().chain(medians))
+    })
+}

@@ -1,0 +1,130 @@
+//! Picks the rows that a ranking learns from, is tested on and is made for.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::Error;
+use crate::config::Settings;
+use crate::dataset::{self, Row};
+use crate::learn::{Column, Data, Table};
+use crate::model::{Digest, GenealogyId, Group, History};
+
+/// A backtest scores about this many rows at most.
+const TEST_ROWS: usize = 20_000;
+
+/// Where a feature stands in [`Example::features`].
+pub fn position(name: &str) -> Option<usize> {
+    static POSITIONS: LazyLock<FxHashMap<&str, usize>> =
+        LazyLock::new(|| dataset::feature_columns().map(|column| column.0).zip(0..).collect());
+    POSITIONS.get(name).copied()
+}
+
+/// A row of the dataset, apart from its history.
+#[derive(Clone)]
+pub struct Example {
+    pub release: usize,
+    /// How many releases came before it on its line.
+    pub depth: usize,
+    pub genealogy: GenealogyId,
+    pub features: Vec<f32>,
+    /// `label_harmful_next`; false where it is unknown.
+    pub harmful: bool,
+    /// `label_missed_fix`; false where it is unknown.
+    pub missed_fix: bool,
+}
+
+impl Example {
+    /// A feature's value; NaN where it is unknown.
+    pub fn get(&self, name: &str) -> f32 {
+        position(name).map_or(f32::NAN, |at| self.features[at])
+    }
+}
+
+/// The named features of some rows.
+pub fn table<'n>(rows: &[&Example], names: impl IntoIterator<Item = &'n str>) -> Result<Table, Error> {
+    let column = |name| {
+        let at = position(name)?;
+        Some(Column::numeric(name, rows.iter().map(|row| row.features[at].into()).collect()))
+    };
+    Ok(Table::new(names.into_iter().filter_map(column).collect())?)
+}
+
+/// The same, with the label that is to be predicted.
+pub fn data<'n>(rows: &[&Example], names: impl IntoIterator<Item = &'n str>) -> Result<Data, Error> {
+    Ok(Data::new(table(rows, names)?, rows.iter().map(|row| row.harmful).collect())?)
+}
+
+/// The size of the smaller class.
+pub fn rarer_class(rows: &[Example]) -> usize {
+    let harmful = rows.iter().filter(|row| row.harmful).count();
+    harmful.min(rows.len() - harmful)
+}
+
+/// The rows of one project, each list by release. All but `today` are thinned at random where they are many.
+pub struct Examples {
+    /// How many releases a label looks ahead.
+    pub horizon: usize,
+    /// The tip's.
+    pub today: Vec<Example>,
+    /// Those with known labels.
+    pub past: Vec<Example>,
+    /// Those of the last fifth of the releases with known labels.
+    pub test: Vec<Example>,
+    /// Those whose labels were known before the first of these releases.
+    pub early: Vec<Example>,
+    /// The names of the test releases.
+    pub tested: Vec<String>,
+}
+
+impl Examples {
+    /// `past` and `early` get about `training_rows` rows at most.
+    pub fn new(history: &History, settings: &Settings, training_rows: usize) -> Self {
+        let releases = &history.releases;
+        let window_end = |release| history.following(release).nth(settings.horizon - 1);
+        let labelled: Vec<usize> = (0..releases.len()).filter(|&at| window_end(at).is_some()).collect();
+        let (before, tested) = labelled.split_at(labelled.len() - labelled.len().div_ceil(5));
+        let is_early = |&at: &usize| window_end(at) < tested.first().copied();
+        let early: Vec<usize> = before.iter().copied().filter(is_early).collect();
+
+        // For each release, the share of its rows that each list takes.
+        let mut shares = vec![[0.0; 4]; releases.len()];
+        let lists = [
+            (history.tip.as_slice(), usize::MAX),
+            (&labelled, training_rows),
+            (tested, TEST_ROWS),
+            (&early, training_rows),
+        ];
+        for (list, (taken, most)) in lists.into_iter().enumerate() {
+            let rows: usize = taken.iter().map(|&at| releases[at].groups.len()).sum();
+            taken.iter().for_each(|&at| shares[at][list] = most as f64 / rows as f64);
+        }
+        let lists_of = |release: usize, group: &Group| {
+            let lot = Digest::default().number(settings.seed).number(release as u64);
+            let lot = lot.number(group.genealogy.get()).finish() as f64 / u64::MAX as f64;
+            shares[release].map(|share| lot < share)
+        };
+        let depths: Vec<usize> = (0..releases.len()).map(|at| history.chain(at).count() - 1).collect();
+        let example = |row: &Row<'_>| Example {
+            release: row.release,
+            depth: depths[row.release],
+            genealogy: row.group.genealogy,
+            features: row.features().collect(),
+            harmful: row.labels.harmful_next == Some(true),
+            missed_fix: row.labels.missed_fix == Some(true),
+        };
+        let mut lists: [Vec<Example>; 4] = Default::default();
+        for row in
+            dataset::rows_where(history, settings.horizon, |at, group| lists_of(at, group).contains(&true))
+        {
+            for (list, _) in
+                lists.iter_mut().zip(lists_of(row.release, row.group)).filter(|(_, takes)| *takes)
+            {
+                list.push(example(&row));
+            }
+        }
+        let [today, past, test, early] = lists;
+        let tested = tested.iter().map(|&at| releases[at].info.name.clone()).collect();
+        Self { horizon: settings.horizon, today, past, test, early, tested }
+    }
+}

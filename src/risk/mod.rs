@@ -1,0 +1,168 @@
+//! Ranks today's groups by the chance that they will be changed inconsistently, and tests that
+//! ranking on the project's own later releases.
+
+mod backtest;
+mod corpus;
+mod examples;
+mod forecast;
+mod reasons;
+pub mod retrain;
+
+use serde::{Deserialize, Serialize};
+
+pub use backtest::{Backtest, Bin};
+pub use corpus::Corpus;
+
+use crate::config::Settings;
+use crate::learn::{self, Model};
+use crate::model::{GenealogyId, History};
+use examples::{Example, Examples};
+use forecast::Forecaster;
+
+/// Why there is no ranking or no model.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A model cannot be read, trained or applied.
+    #[error(transparent)]
+    Learn(#[from] learn::Error),
+    /// A model reads columns that a dataset does not have.
+    #[error(
+        "the model reads {}, which is no feature of a clone group; train it on a table from `clonefate export`",
+        .0
+    )]
+    ForeignModel(String),
+    /// Too few projects to leave one out.
+    #[error(
+        "retraining needs two or more repositories in which some groups were changed inconsistently and some were not; give more, or longer, histories"
+    )]
+    FewProjects,
+}
+
+/// How probabilities are arrived at.
+#[derive(Debug)]
+pub enum Method {
+    /// A model of other projects, blended with one of this project's own history.
+    Blend(Corpus),
+    /// A model from the learning core, as it is.
+    Model(Model),
+}
+
+impl Method {
+    /// The default: the shipped model, blended with the project's own history.
+    pub fn shipped() -> Result<Self, Error> {
+        Corpus::shipped().map(Self::Blend)
+    }
+
+    /// Reads a model file of the learning core, or one that [`retrain`] made.
+    pub fn from_model_file(bytes: &[u8]) -> Result<Self, Error> {
+        if let Some(corpus) = Corpus::from_bytes(bytes) {
+            return corpus.map(Self::Blend);
+        }
+        let model = Model::from_bytes(bytes)?;
+        let foreign = model.features().find(|name| examples::position(name).is_none());
+        match foreign.map(|name| format!("`{name}`")) {
+            Some(name) => Err(Error::ForeignModel(name)),
+            None => Ok(Self::Model(model)),
+        }
+    }
+
+    /// Whether it reads features for which the commits must have been listed.
+    pub fn reads_commits(&self) -> bool {
+        match self {
+            Self::Blend(_) => false,
+            Self::Model(model) => model.features().any(needs_commits),
+        }
+    }
+
+    /// Bytes that differ between any two methods that could rank differently.
+    pub fn identity(&self) -> Vec<u8> {
+        match self {
+            Self::Blend(corpus) => corpus.to_bytes(),
+            Self::Model(model) => model.to_bytes(),
+        }
+    }
+}
+
+fn needs_commits(feature: &str) -> bool {
+    feature.starts_with("evolution_commits")
+}
+
+/// The groups of a project's tip, by risk.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ranking {
+    /// Where the probabilities come from, and what they mean.
+    pub basis: Basis,
+    /// One for every group at the tip, the riskiest first.
+    pub risks: Vec<Risk>,
+    /// How the same method did on the project's later releases.
+    pub backtest: Backtest,
+}
+
+/// One group's risk.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Risk {
+    /// The group.
+    pub genealogy: GenealogyId,
+    /// The chance that one copy gets an edit that another lacks, within the horizon.
+    pub probability: f64,
+    /// Two or three facts that do most to put it above, or below, the project's middling group.
+    pub reasons: Vec<String>,
+}
+
+/// Where a ranking's probabilities come from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Basis {
+    /// See [`Method::Blend`].
+    Blend {
+        /// How many releases the probabilities look ahead.
+        horizon: usize,
+        /// How many other projects were learnt from.
+        projects: usize,
+        /// The training project that this one was recognised as, and that was therefore left out.
+        left_out: Option<String>,
+        /// The weight of the project's own history, from 0 to 1.
+        own_share: f64,
+    },
+    /// See [`Method::Model`].
+    Model {
+        /// The learner or recipe that made it.
+        name: String,
+        /// The column that it predicts.
+        target: String,
+    },
+}
+
+/// Ranks the tip's groups, and backtests the method. `has_commit` says whether the project's
+/// repository holds a commit, by which a training project is recognised.
+pub fn rank(
+    history: &History,
+    settings: &Settings,
+    method: &Method,
+    has_commit: impl Fn(&str) -> bool,
+) -> Result<Ranking, Error> {
+    let examples = Examples::new(history, settings, forecast::OWN_ROWS);
+    let (horizon, seed) = (settings.horizon, settings.seed);
+    let (basis, forecaster, backtest) = match method {
+        Method::Blend(corpus) => {
+            let known = corpus.recognise(history, has_commit);
+            let prior = corpus.prior(known.first().copied(), horizon)?;
+            let blend = |own: &[Example]| Forecaster::blend(prior.clone(), own, seed);
+            let backtest = || match known.len() {
+                0 | 1 => Backtest::run(&examples, || blend(&examples.early)),
+                _ => Ok(Backtest::refused("the model was trained on several parts of this repository")),
+            };
+            let (forecaster, backtest) = rayon::join(|| blend(&examples.past), backtest);
+            let (forecaster, left_out) = (forecaster?, known.first().map(|&at| corpus.name(at).to_owned()));
+            let projects = corpus.projects() - usize::from(left_out.is_some());
+            let own_share = forecaster.own_share();
+            (Basis::Blend { horizon, projects, left_out, own_share }, forecaster, backtest?)
+        }
+        Method::Model(model) => (
+            Basis::Model { name: model.name.clone(), target: model.target.column.clone() },
+            Forecaster::Single(model.clone()),
+            Backtest::refused("the model file does not say whether it was trained on these releases"),
+        ),
+    };
+    Ok(Ranking { basis, risks: reasons::risks(&forecaster, &examples.today)?, backtest })
+}

@@ -1,0 +1,106 @@
+//! Trains the model of other projects, and tests it by leaving out one project at a time.
+
+use rayon::prelude::*;
+
+use super::corpus::Identity;
+use super::examples::{Example, Examples, rarer_class};
+use super::forecast::{FAMILIES, Forecaster, Prior, inputs};
+use super::reasons::median;
+use super::{Backtest, Corpus, Error};
+use crate::config::Settings;
+use crate::dataset::feature_columns;
+use crate::model::History;
+
+/// What one project adds to the training rows at most, so that no large one drowns the rest.
+const PROJECT_ROWS: usize = super::forecast::OWN_ROWS;
+
+/// What is kept of one project.
+pub struct Lesson {
+    identity: Identity,
+    examples: Examples,
+}
+
+impl Lesson {
+    /// Samples a history, whose commits should have been listed. `roots` are its first commits.
+    pub fn new(history: &History, roots: Vec<String>, settings: &Settings) -> Self {
+        let examples = Examples::new(history, settings, PROJECT_ROWS);
+        Self { identity: Identity::new(history, roots), examples }
+    }
+}
+
+/// One way to rank, tried on every project.
+pub struct Trial {
+    /// What it adds to the trial before it.
+    pub name: &'static str,
+    /// One for each project.
+    pub backtests: Vec<Backtest>,
+}
+
+impl Trial {
+    /// A score's median over the projects that have it.
+    pub fn median(&self, score: impl Fn(&Backtest) -> Option<f64>) -> Option<f64> {
+        Some(median(self.backtests.iter().filter_map(score))).filter(|middle| !middle.is_nan())
+    }
+}
+
+/// A new model, and how it does on projects that it has not seen.
+pub struct Retrained {
+    /// The model.
+    pub corpus: Corpus,
+    /// The projects' names.
+    pub projects: Vec<String>,
+    /// The families of features, each added to those before it, without the project's own history.
+    pub families: Vec<Trial>,
+    /// The method as `scan` uses it: all of those, and the project's own history.
+    pub blend: Trial,
+    /// That with the features of commits too, which `scan` does without.
+    pub with_commits: Trial,
+}
+
+/// Trains on the projects, and backtests each with a model of the others.
+pub fn retrain(lessons: &[Lesson], settings: &Settings) -> Result<Retrained, Error> {
+    let fit = |names: &[&str], without: Option<&Identity>| {
+        let is_left_out =
+            |other: &Identity| without.is_some_and(|it| std::ptr::eq(it, other) || it.is_related(other));
+        let taught = || lessons.iter().filter(|lesson| !is_left_out(&lesson.identity));
+        if taught().all(|lesson| rarer_class(&lesson.examples.past) == 0) {
+            return Err(Error::FewProjects);
+        }
+        let rows: Vec<&Example> = taught().flat_map(|lesson| &lesson.examples.past).collect();
+        Prior::fit(&rows, names, settings.seed)
+    };
+    let priors = |names: &[&str]| -> Result<Vec<Prior>, Error> {
+        lessons.par_iter().map(|lesson| fit(names, Some(&lesson.identity))).collect()
+    };
+    let trial = |name, priors: &[Prior], with_own: bool| -> Result<Trial, Error> {
+        let backtest = |(Lesson { examples, .. }, prior): (&Lesson, &Prior)| {
+            let own = if with_own { &examples.early[..] } else { &[] };
+            Backtest::run(examples, || Forecaster::blend(prior.clone(), own, settings.seed))
+        };
+        Ok(Trial { name, backtests: lessons.par_iter().zip(priors).map(backtest).collect::<Result<_, _>>()? })
+    };
+
+    let (mut families, mut without) = (Vec::new(), Vec::new());
+    for (at, (name, _)) in FAMILIES.iter().enumerate() {
+        without = priors(&inputs(&FAMILIES[..=at]))?;
+        families.push(trial(name, &without, false)?);
+    }
+    let mut names = inputs(&FAMILIES);
+    let corpus = Corpus {
+        horizon: settings.horizon,
+        all: (&fit(&names, None)?).into(),
+        without: lessons
+            .iter()
+            .zip(&without)
+            .map(|(lesson, prior)| (lesson.identity.clone(), prior.into()))
+            .collect(),
+    };
+    names.extend(feature_columns().map(|column| column.0).filter(|name| super::needs_commits(name)));
+    Ok(Retrained {
+        corpus,
+        projects: lessons.iter().map(|lesson| lesson.identity.name.clone()).collect(),
+        families,
+        blend: trial("own history", &without, true)?,
+        with_commits: trial("commits", &priors(&names)?, true)?,
+    })
+}
