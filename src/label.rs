@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Change, GenealogyId, Group, History, LineageId, Pattern};
+use crate::model::{Change, GenealogyId, Group, History, Level, LineageId, MissedFix, Pattern};
 
 /// The label columns and their definitions, in the order of [`Labels::values`].
 pub const LABELS: [(&str, &str); 4] = [
@@ -45,6 +45,8 @@ pub struct Labeller<'a> {
 struct Events<'a> {
     one_sided: FxHashMap<LineageId, &'a Change>,
     late: FxHashSet<LineageId>,
+    /// The warnings and errors, by the fragments round their copies.
+    missed: FxHashMap<LineageId, Vec<&'a MissedFix>>,
 }
 
 impl<'a> Labeller<'a> {
@@ -59,6 +61,9 @@ impl<'a> Labeller<'a> {
             for change in record.steps.iter().flat_map(|step| &step.changes) {
                 events.one_sided.extend((!change.lacking.is_empty()).then_some((change.lineage, change)));
                 events.late.extend(change.follows.iter().flat_map(|&first| [first, change.lineage]));
+            }
+            for fix in record.missed_fixes.iter().filter(|fix| fix.level > Level::Note) {
+                fix.copies.iter().for_each(|&copy| events.missed.entry(copy).or_default().push(fix));
             }
             events
         });
@@ -90,7 +95,9 @@ impl<'a> Labeller<'a> {
             harmful_next: ahead(&|events, lineage| {
                 events.one_sided.get(&lineage).is_some_and(leaves_a_member)
             }),
-            missed_fix: None,
+            missed_fix: ahead(&|events, lineage| {
+                events.missed.get(&lineage).is_some_and(|fixes| fixes.iter().any(|fix| fix.divides(group)))
+            }),
             late_propagation: ahead(&|events, lineage| events.late.contains(&lineage)),
         }
     }

@@ -1,7 +1,10 @@
 //! The command line: flags in, a report out, and an exit code.
 
+mod accept;
+mod check;
 mod clones;
 mod export;
+mod findings;
 mod manual;
 pub mod output;
 mod project;
@@ -41,6 +44,10 @@ struct Cli {
 enum Command {
     /// Analyse all releases: genealogies, open missed fixes and the riskiest groups
     Scan(scan::Args),
+    /// Check a commit, a branch or uncommitted work for fixes that miss a copy
+    Check(check::Args),
+    /// Record that a finding is no fault, or take all present ones as a baseline
+    Accept(accept::Args),
     /// Show the tags taken as releases, each one's predecessor, and the tags set aside
     Releases(releases::Args),
     /// List the clone groups of one folder or one revision
@@ -74,6 +81,8 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Releases(args) => releases::run(&args),
         Command::Scan(args) => scan::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Accept(args) => accept::run(&args),
         Command::Clones(args) => clones::run(&args),
         Command::Retrain(args) => risk::retrain(&args),
         Command::Show(args) => show::run(&args),

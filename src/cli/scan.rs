@@ -4,22 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::ValueEnum;
 
+use super::findings::{self, AcceptedFile, FailOn, Format};
 use super::risk::MethodArgs;
 use super::shared::Shared;
 use super::{output, project};
 use crate::pipeline::scan::Scan;
 use crate::report::scan::{self, Screen};
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    /// One screen
-    #[default]
-    Text,
-    /// Everything, as one object
-    Json,
-}
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -41,6 +32,14 @@ pub struct Args {
     /// How many entries each list shows as text
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
+    /// Exit with 1 if an open finding has this level or a higher one
+    #[arg(long, value_enum, value_name = "LEVEL", default_value = "never")]
+    fail_on: FailOn,
+    /// Put notes into annotations too
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    accepted: AcceptedFile,
     #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
@@ -50,17 +49,21 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (repo, file) = (args.repo.as_deref(), args.output.as_deref());
     let (source, settings) = project::open(repo, &args.releases, &args.shared)?;
+    let accepted = args.accepted.read(&source)?;
     let method = args.method.read()?;
     let (mut project, mut store) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
     if method.reads_commits() {
         project.read_commits()?;
     }
-    let result = Scan::new(&project, &method, &mut store)?;
+    let mut result = Scan::new(&project, &method, &mut store)?;
     drop(store);
+    result.missed_fixes.accept(&accepted);
+    let open = &result.missed_fixes.open;
     let screen = Screen { top: args.top, flags: &project::same_history(repo, &args.releases, &args.shared) };
     match args.format {
         Format::Text => output::styled(file, |out| scan::text(out, &result, &screen))?,
         Format::Json => output::raw(file, |out| scan::json(out, &result))?,
+        format => findings::print(format, file, open, args.all || args.fail_on == FailOn::Note, &settings)?,
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(args.fail_on.exit_code(open))
 }

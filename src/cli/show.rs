@@ -7,8 +7,9 @@ use anyhow::Result;
 
 use super::shared::{PlainFormat, Shared};
 use super::{output, project};
+use crate::pipeline::missed_fixes::MissedFixes;
 use crate::pipeline::show::Shown;
-use crate::report::show;
+use crate::report::{findings, json, show};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -38,9 +39,20 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (source, settings) = project::open(args.repo.as_deref(), &args.releases, &args.shared)?;
-    let (project, _) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
-    let shown = Shown::new(&project, &args.id)?;
+    let (project, mut store) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
     let file = args.output.as_deref();
+    if args.id.starts_with('f') {
+        let MissedFixes { open, closed_late, .. } = MissedFixes::new(&project, &mut store)?;
+        let finding = project.by_id(&args.id, [open, closed_late].concat(), |finding| finding.id)?;
+        let flags = project::same_history(args.repo.as_deref(), &args.releases, &args.shared);
+        match args.format {
+            PlainFormat::Text => output::styled(file, |out| findings::text::one(out, &finding, &flags))?,
+            PlainFormat::Json => output::raw(file, |out| json::write(out, &finding))?,
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+    drop(store);
+    let shown = Shown::new(&project, &args.id)?;
     match args.format {
         PlainFormat::Text => output::styled(file, |out| show::text(out, &shown, args.all_edits))?,
         PlainFormat::Json => output::raw(file, |out| show::json(out, &shown))?,

@@ -13,7 +13,7 @@ pub struct LanguageId(pub u8);
 
 /// A blinded token. Names and literals each share one kind; every keyword and operator has its
 /// own, which is comparable within one language family.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[repr(transparent)]
 pub struct Kind(pub u8);
 
@@ -67,7 +67,7 @@ impl Kind {
 }
 
 /// Where a token stands in its file's text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     /// Byte offset of its first character.
     pub start: u32,

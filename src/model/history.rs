@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, GenealogyId, LineageId, Place};
+use super::{Activity, GenealogyId, LineageId, MissedFix, Place};
 
 /// Every analysed release of one project.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -60,6 +60,8 @@ pub struct ReleaseRecord {
     pub bindings: Vec<(u64, LineageId)>,
     /// The work since the predecessor, in clones and elsewhere.
     pub activity: Activity,
+    /// The fixes since the predecessor that missed a copy.
+    pub missed_fixes: Vec<MissedFix>,
 }
 
 impl ReleaseRecord {

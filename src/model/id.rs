@@ -117,3 +117,19 @@ printed_id!(
     FindingId,
     "f"
 );
+
+impl FindingId {
+    /// The bits that tell apart findings whose edit and copy read the same.
+    const VARIANT: u64 = 0xfff;
+
+    /// Another id for a finding about the same code.
+    #[must_use]
+    pub fn variant(self, hash: u64) -> Self {
+        Self(self.0 & !Self::VARIANT | hash & Self::VARIANT)
+    }
+
+    /// Whether two findings' edits and copies read the same, wherever they stand.
+    pub fn same_code(self, other: Self) -> bool {
+        self.variant(0) == other.variant(0)
+    }
+}

@@ -2,6 +2,7 @@
 
 mod activity;
 mod code;
+mod finding;
 mod history;
 mod id;
 
@@ -10,6 +11,7 @@ pub use code::{
     Control, Fragment, FragmentKind, FragmentRef, Kind, LanguageId, ParsedFile, Place, Snapshot, SourceFile,
     Span, SyntaxCounts, TokenSlice, Tokens,
 };
+pub use finding::{EditKind, Finding, Level, Line, MissedFix, Moment, Patch, Role, Splice, passes, stories};
 pub use history::{
     Change, CloneType, Edit, EditMark, Group, History, LeftOut, Member, Metrics, Pattern, Reach, ReleaseInfo,
     ReleaseRecord, Skipped, Step, Tally,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::missed_fixes::{Passage, ledger};
 use super::release::State;
 use super::snapshot::{Loaded, Loader};
 use super::{Error, Listener, Progress};
@@ -27,6 +28,8 @@ pub struct Project<'a> {
     pub analysed: usize,
     /// Changes whenever the history or a setting does.
     pub key: u64,
+    /// Each release's key in the store.
+    pub(super) keys: Vec<u64>,
 }
 
 impl<'a> Project<'a> {
@@ -53,8 +56,14 @@ impl<'a> Project<'a> {
             records.push(store.load(key, info)?);
         }
         let order = work_order(&infos, &records);
-        let run =
-            Run { plan: &plan, keys: &keys, infos: &infos, settings, loader: Loader::new(source, settings) };
+        let run = Run {
+            source,
+            plan: &plan,
+            keys: &keys,
+            infos: &infos,
+            settings,
+            loader: Loader::new(source, settings),
+        };
         // Inside the pool, so that `--threads` counts this thread too.
         rayon::scope(|_| run.work(&order, &mut records, store, listener))?;
 
@@ -66,11 +75,12 @@ impl<'a> Project<'a> {
             .copied()
             .fold(Digest::default(), Digest::number)
             .bytes(format!("{:?}", (env!("CLONEFATE_RESULTS"), plan.tip, settings.horizon, settings.seed)));
-        Ok(Self { source, settings, plan, history, analysed: order.len(), key: key.finish() })
+        Ok(Self { source, settings, plan, history, analysed: order.len(), key: key.finish(), keys })
     }
 }
 
 struct Run<'a> {
+    source: &'a Source,
     plan: &'a Plan,
     keys: &'a [u64],
     infos: &'a [ReleaseInfo],
@@ -105,7 +115,12 @@ impl Run<'_> {
             if let Some(parent) = info.predecessor {
                 state = match states.remove(&parent) {
                     Some(state) => state,
-                    None => State::resume(self.load(parent, Some(&loaded))?, &self.chain(parent, records)),
+                    None => {
+                        let line = self.line(parent);
+                        let chain: Vec<_> = line.iter().filter_map(|&at| records[at].as_ref()).collect();
+                        let ledger = ledger(store, line.iter().map(|&at| self.keys[at]))?;
+                        State::resume(self.load(parent, Some(&loaded))?, &chain, ledger)
+                    }
                 };
                 waiting_children[parent] -= 1;
                 if waiting_children[parent] > 0 {
@@ -118,10 +133,13 @@ impl Run<'_> {
                 Some(self.load(next, Some(parent.map_or(&loaded, |state| &state.loaded))))
             };
             let analyse = || {
-                let record = state.advance(info.clone(), loaded.clone(), self.settings, &meter);
+                let passage = info.predecessor.map(|parent| self.passage(parent, at));
+                let (record, page) =
+                    state.advance(info.clone(), loaded.clone(), self.settings, &meter, passage)?;
                 let is_final = self.plan.releases[at].kind != ReleaseKind::Tip;
                 let parent = info.predecessor.map(|parent| self.keys[parent]);
-                store.save(self.keys[at], &record, parent, is_final).map(|()| record)
+                store.save(self.keys[at], &record, &page, parent, is_final)?;
+                Ok::<_, Error>(record)
             };
             let record;
             (record, ahead) = rayon::join(analyse, load_next);
@@ -137,12 +155,17 @@ impl Run<'_> {
         self.loader.load(&self.plan.releases[release].tree, similar).map(Arc::new)
     }
 
-    /// A finished release's line, oldest first.
-    fn chain<'r>(&self, release: usize, records: &'r [Option<ReleaseRecord>]) -> Vec<&'r ReleaseRecord> {
-        let line = std::iter::successors(Some(release), |&at| self.infos[at].predecessor);
-        let mut chain: Vec<_> = line.filter_map(|at| records[at].as_ref()).collect();
-        chain.reverse();
-        chain
+    fn passage(&self, from: usize, to: usize) -> Passage<'_> {
+        let Self { source, settings, loader, plan, .. } = self;
+        Passage { source, settings, loader, from: &plan.releases[from], to: &plan.releases[to] }
+    }
+
+    /// A release and its predecessors, oldest first.
+    fn line(&self, release: usize) -> Vec<usize> {
+        let mut line: Vec<_> =
+            std::iter::successors(Some(release), |&at| self.infos[at].predecessor).collect();
+        line.reverse();
+        line
     }
 }
 

@@ -1,9 +1,12 @@
 //! Runs the stages in order, and does the reading, caching and threading round them.
 
 mod activity;
+pub mod check;
 pub mod clones;
 pub mod export;
+mod findings;
 mod history;
+pub mod missed_fixes;
 mod release;
 pub mod risk;
 pub mod scan;

@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::Error;
 use super::activity;
+use super::missed_fixes::{Passage, summarise};
 use super::snapshot::Loaded;
 use crate::config::Settings;
 use crate::detect::{Clones, Detection};
 use crate::genealogy::{Earlier, Lineages, Memory, Transition, lineage};
 use crate::metrics::Meter;
+use crate::missed_fix::{Ledger, Page, Step};
 use crate::model::{FragmentRef, GenealogyId, Group, Member, ReleaseInfo, ReleaseRecord, Snapshot, Tally};
 
 /// What a release leaves for its children.
@@ -21,16 +24,17 @@ pub(super) struct State {
     earlier: Arc<[Earlier]>,
     groups: Arc<[Arc<Group>]>,
     memory: Memory,
+    ledger: Ledger,
 }
 
 impl State {
     /// The state after a stored release. `chain` is its line, oldest first.
-    pub fn resume(loaded: Arc<Loaded>, chain: &[&ReleaseRecord]) -> Self {
+    pub fn resume(loaded: Arc<Loaded>, chain: &[&ReleaseRecord], ledger: Ledger) -> Self {
         let mut memory = Memory::default();
         chain.iter().for_each(|record| memory.absorb(record));
         let groups: Arc<[_]> = chain.last().map_or(&[][..], |record| &record.groups).into();
         let earlier = groups.iter().map(|group| locate(&loaded.snapshot, group)).collect();
-        Self { loaded, detection: None, earlier, groups, memory }
+        Self { loaded, detection: None, earlier, groups, memory, ledger }
     }
 
     /// Analyses the next release, and becomes the state after it.
@@ -40,12 +44,18 @@ impl State {
         loaded: Arc<Loaded>,
         settings: &Settings,
         meter: &Meter,
-    ) -> ReleaseRecord {
+        passage: Option<Passage<'_>>,
+    ) -> Result<(ReleaseRecord, Page), Error> {
         let (old, new) = (&self.loaded.snapshot, &loaded.snapshot);
-        let (detection, mapping) = rayon::join(
+        let (detection, (page, mapping)) = rayon::join(
             || Detection::new(new, settings, self.detection.as_deref()),
-            || lineage::follow(old, new),
+            || {
+                let mapping = lineage::follow(old, new);
+                let step = Step { old, new, mapping: &mapping };
+                (passage.map(|passage| passage.page(&self.ledger, step)), mapping)
+            },
         );
+        let page = page.transpose()?.unwrap_or_default();
         let lineages = Lineages::new(&self.memory, old, new, &mapping);
         let transition = Transition::new(
             &self.memory,
@@ -96,6 +106,7 @@ impl State {
             steps,
             bindings: lineages.bindings(),
             activity: activity::between((old, new), &mapping, &lineages, settings.min_tokens),
+            missed_fixes: summarise(&page, new, |at| lineages.of(at)),
         };
 
         let earlier = named
@@ -105,7 +116,8 @@ impl State {
         self.groups = record.groups.as_slice().into();
         self.memory.absorb(&record);
         (self.loaded, self.detection) = (loaded, Some(Arc::new(detection)));
-        record
+        self.ledger.absorb(&page);
+        Ok((record, page))
     }
 }
 

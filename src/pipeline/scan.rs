@@ -1,5 +1,6 @@
 //! Gathers everything that `scan` reports.
 
+use super::missed_fixes::MissedFixes;
 use super::{Error, Project};
 use crate::genealogy::timeline::{self, Timeline};
 use crate::risk::{Method, Ranking};
@@ -13,13 +14,16 @@ pub struct Scan<'a> {
     pub timelines: Vec<Timeline<'a>>,
     /// The tip's groups by risk, and how well such a ranking did in the past.
     pub ranking: Ranking,
+    /// The fixes that missed a copy.
+    pub missed_fixes: MissedFixes,
 }
 
 impl<'a> Scan<'a> {
     /// Reads the results out of an analysed project.
     pub fn new(project: &'a Project<'a>, method: &Method, store: &mut Store) -> Result<Self, Error> {
         let ranking = project.ranking(method, store)?;
-        Ok(Self { project, timelines: timeline::timelines(&project.history), ranking })
+        let missed_fixes = MissedFixes::new(project, store)?;
+        Ok(Self { project, timelines: timeline::timelines(&project.history), ranking, missed_fixes })
     }
 
     /// The harmful genealogies that live at the tip, the most pressing first.

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::Error;
 use crate::config::Settings;
-use crate::model::{Skipped, Snapshot, SourceFile, Tally};
-use crate::parse::{self, Parser};
+use crate::model::{ParsedFile, Skipped, Snapshot, SourceFile, Tally};
+use crate::parse::{self, Parser, Skip};
 use crate::source::{Entry, Listing, Source, Tree};
 
 /// Loads snapshots from one source.
@@ -33,6 +33,15 @@ enum Outcome {
     Parsed { file: SourceFile, lines: u64 },
     Generated,
     Skipped(String),
+}
+
+impl Outcome {
+    fn file(self) -> Option<SourceFile> {
+        match self {
+            Self::Parsed { file, .. } => Some(file),
+            Self::Generated | Self::Skipped(_) => None,
+        }
+    }
 }
 
 impl<'a> Loader<'a> {
@@ -80,19 +89,54 @@ impl<'a> Loader<'a> {
         Ok(loaded)
     }
 
+    /// One file, unless it is generated or past a limit.
+    pub fn file(&self, entry: &Entry) -> Result<Option<SourceFile>, Error> {
+        Ok(self.parse(entry)?.file())
+    }
+
+    /// The same without fragments, which is quicker.
+    pub fn lex(&self, entry: &Entry) -> Result<Option<SourceFile>, Error> {
+        Ok(self.read(entry, |bytes| parse::lex(entry.language, bytes))?.file())
+    }
+
+    /// A file from [`Loader::lex`], with its fragments.
+    pub fn complete(&self, file: &SourceFile) -> SourceFile {
+        if !file.parsed.fragments.is_empty() {
+            return file.clone();
+        }
+        match self.parser.parse(file.parsed.language, file.parsed.text.as_bytes()) {
+            Ok(parsed) if parsed.tokens == file.parsed.tokens => {
+                SourceFile { parsed: self.finish(parsed), ..file.clone() }
+            }
+            _ => file.clone(),
+        }
+    }
+
+    fn finish(&self, mut parsed: ParsedFile) -> Arc<ParsedFile> {
+        if self.settings.default_excludes {
+            parse::leave_out_tests(&mut parsed);
+        }
+        Arc::new(parsed)
+    }
+
     fn parse(&self, entry: &Entry) -> Result<Outcome, Error> {
+        self.read(entry, |bytes| self.parser.parse(entry.language, bytes))
+    }
+
+    fn read(
+        &self,
+        entry: &Entry,
+        parse: impl Fn(&[u8]) -> Result<ParsedFile, Skip>,
+    ) -> Result<Outcome, Error> {
         let bytes = self.source.read(entry)?;
         if entry.is_generated(&bytes) {
             return Ok(Outcome::Generated);
         }
-        Ok(match self.parser.parse(entry.language, &bytes) {
-            Ok(mut parsed) => {
-                if self.settings.default_excludes {
-                    parse::leave_out_tests(&mut parsed);
-                }
+        Ok(match parse(&bytes) {
+            Ok(parsed) => {
                 let lines = parsed.tokens.spans.last().map_or(0, |span| span.line.into());
                 let file =
-                    SourceFile { path: entry.path.clone(), blob: entry.blob, parsed: Arc::new(parsed) };
+                    SourceFile { path: entry.path.clone(), blob: entry.blob, parsed: self.finish(parsed) };
                 Outcome::Parsed { file, lines }
             }
             Err(skip) => Outcome::Skipped(skip.to_string()),

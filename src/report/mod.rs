@@ -1,8 +1,10 @@
 //! Renderers. Each prints what it is given and computes no result of its own.
 
+pub mod check;
 pub mod clones;
 pub mod clones_xml;
 pub mod dataset;
+pub mod findings;
 pub mod graph;
 pub mod json;
 mod ordered;

@@ -6,9 +6,11 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::terminal::{self, FAINT, HEADING, KEY, clean, columns, count, number, paint};
-use super::{json, risk, tally};
+use super::{findings, json, risk, tally};
 use crate::genealogy::timeline::Timeline;
-use crate::model::{CloneType, GenealogyId, Group, History, Member, Pattern, ReleaseRecord, Tally};
+use crate::model::{
+    CloneType, Finding, GenealogyId, Group, History, Level, Member, Pattern, ReleaseRecord, Tally,
+};
 use crate::pipeline::scan::Scan;
 use crate::source::SetAside;
 
@@ -31,7 +33,11 @@ pub fn text(out: &mut dyn Write, scan: &Scan<'_>, screen: &Screen<'_>) -> io::Re
         );
     };
     analysed(out, history, &history.releases[tip])?;
-    if scan.timelines.is_empty() {
+    if history.releases.len() > 1 {
+        findings::text::overview(out, &scan.missed_fixes, screen.top)?;
+    }
+    let best = scan.missed_fixes.open.first().filter(|finding| finding.level > Level::Note);
+    if scan.timelines.is_empty() && best.is_none() {
         return writeln!(
             out,
             "\nNo release has a clone of {} tokens or more.",
@@ -46,9 +52,9 @@ pub fn text(out: &mut dyn Write, scan: &Scan<'_>, screen: &Screen<'_>) -> io::Re
     let first = (harmful.first().map(|timeline| timeline.genealogy))
         .or(scan.ranking.risks.first().map(|risk| risk.genealogy))
         .or(scan.timelines.first().map(|timeline| timeline.genealogy));
-    first.into_iter().try_for_each(|id| {
-        writeln!(out, "\nLook closer: {}", paint(KEY, format!("clonefate show {id}{}", screen.flags)))
-    })
+    best.map(|finding| finding.id.to_string()).or(first.map(|id| id.to_string())).into_iter().try_for_each(
+        |id| writeln!(out, "\nLook closer: {}", paint(KEY, format!("clonefate show {id}{}", screen.flags))),
+    )
 }
 
 fn analysed(out: &mut dyn Write, history: &History, tip: &ReleaseRecord) -> io::Result<()> {
@@ -174,6 +180,9 @@ struct Body<'a> {
     project: &'a str,
     tip: Option<&'a str>,
     analysed: Option<&'a Tally>,
+    findings: &'a [Finding],
+    accepted: &'a [Finding],
+    closed_late: &'a [Finding],
     releases: Vec<Release<'a>>,
     set_aside: &'a [SetAside],
     patterns: BTreeMap<Pattern, usize>,
@@ -246,6 +255,9 @@ pub fn json(out: &mut dyn Write, scan: &Scan<'_>) -> io::Result<()> {
         project: &history.name,
         tip: history.tip.map(name),
         analysed: history.tip.map(|tip| &history.releases[tip].tally),
+        findings: &scan.missed_fixes.open,
+        accepted: &scan.missed_fixes.accepted,
+        closed_late: &scan.missed_fixes.closed_late,
         releases: releases.collect(),
         set_aside: &scan.project.plan.set_aside,
         patterns: pattern_counts(scan),

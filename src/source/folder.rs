@@ -101,6 +101,10 @@ impl Folders {
         Tree::Folder(self.items.len() - 1)
     }
 
+    pub fn last_folder(&self) -> Option<&Path> {
+        self.items.last().filter(|item| matches!(item.shape, Shape::Folder { .. })).map(|item| &*item.path)
+    }
+
     pub fn settings_file(&self) -> Result<Option<(String, Vec<u8>)>, Error> {
         let position = self.items.len() - 1;
         let path = self.items[position].path.join(config::FILE_NAME);

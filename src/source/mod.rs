@@ -81,6 +81,22 @@ impl Source {
         }
     }
 
+    /// The name and bytes of another file at the same root, unless that is in an archive.
+    pub fn root_file(&self, name: &str) -> Result<Option<(String, Vec<u8>)>, Error> {
+        match (&self.0, self.root()) {
+            (Backend::Git(git), _) => git.root_file(name),
+            (_, root) => root.map_or(Ok(None), |root| folder::optional_file(&root.join(name))),
+        }
+    }
+
+    /// The working tree or the last folder; `None` for a bare repository or an archive.
+    pub fn root(&self) -> Option<&Path> {
+        match &self.0 {
+            Backend::Git(git) => git.work_dir.as_deref(),
+            Backend::Folders(folders) => folders.last_folder(),
+        }
+    }
+
     /// The releases to analyse, each with its predecessor.
     pub fn plan(&self, settings: &Settings) -> Result<Plan, Error> {
         match &self.0 {

@@ -8,6 +8,7 @@ macro_rules! sql {
 }
 
 mod error;
+mod findings;
 mod releases;
 
 use std::path::{Path, PathBuf};
@@ -101,24 +102,34 @@ impl Store {
         key: u64,
         work: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
-        let key = key as i64;
-        let kept = self.attempt(|store| {
-            let row =
-                store.connection.query_row(sql!("select_result"), params![kind, key], |row| row.try_into());
-            let row: Option<(i64, String)> = row.optional()?;
-            row.map(|(sum, text)| Ok(serde_json::from_str(verified(sum, [&text])?[0])?)).transpose()
-        })?;
-        if let Some(value) = kept {
+        if let Some(value) = self.kept(kind, key)? {
             return Ok(value);
         }
         let value = work()?;
-        self.attempt(|store| {
-            let text = serde_json::to_string(&value)?;
-            Ok(store
-                .connection
-                .execute(sql!("insert_result"), params![kind, key, checksum(&[&text]), text])?)
-        })?;
+        self.keep(kind, key, &value)?;
         Ok(value)
+    }
+
+    /// The first half of [`Store::remembered`], for work that needs the store itself.
+    pub fn kept<T: DeserializeOwned>(&mut self, kind: &str, key: u64) -> Result<Option<T>, Error> {
+        self.attempt(|store| {
+            let row = store
+                .connection
+                .query_row(sql!("select_result"), params![kind, key as i64], |row| row.try_into());
+            let row: Option<(i64, String)> = row.optional()?;
+            row.map(|(sum, text)| Ok(serde_json::from_str(verified(sum, [&text])?[0])?)).transpose()
+        })
+    }
+
+    /// The second half of [`Store::remembered`].
+    pub fn keep(&mut self, kind: &str, key: u64, value: &impl Serialize) -> Result<(), Error> {
+        self.attempt(|store| {
+            let text = serde_json::to_string(value)?;
+            store
+                .connection
+                .execute(sql!("insert_result"), params![kind, key as i64, checksum(&[&text]), text])?;
+            Ok(())
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{from_str, to_string};
 
-use super::{Cause, Error, Store, checksum, verified};
+use super::{Cause, Error, Store, checksum, findings, verified};
 use crate::model::{
     CloneType, GenealogyId, Group, LineageId, Member, Metrics, Place, ReleaseInfo, ReleaseRecord,
 };
@@ -102,16 +102,27 @@ impl Store {
             loaded.group_ids.insert(key, group_ids);
             let (tally, steps, bindings) = (from_str(tally)?, from_str(steps)?, from_str(bindings)?);
             let activity = from_str(activity)?;
-            Ok(Some(ReleaseRecord { info: info.clone(), tally, groups, steps, bindings, activity }))
+            let missed_fixes = findings::made(connection, id)?;
+            Ok(Some(ReleaseRecord {
+                info: info.clone(),
+                tally,
+                groups,
+                steps,
+                bindings,
+                activity,
+                missed_fixes,
+            }))
         })
     }
 
-    /// Saves a release in one transaction. Its predecessor, given by key, must have been loaded or
+    /// Saves a release and its page of missed fixes in one transaction.
+    /// Its predecessor, given by key, must have been loaded or
     /// saved. A release that is not final is dropped once a plan goes without it.
     pub fn save(
         &mut self,
         key: u64,
         record: &ReleaseRecord,
+        page: &impl Serialize,
         predecessor: Option<u64>,
         is_final: bool,
     ) -> Result<(), Error> {
@@ -153,6 +164,7 @@ impl Store {
             let sum = checksum(&[&tally, &bindings, &ids, &steps, &activity]);
             let row = params![id, key as i64, is_final, sum, tally, bindings, ids, steps, activity];
             transaction.prepare_cached(sql!("insert_release"))?.execute(row)?;
+            findings::insert(&transaction, id, &record.missed_fixes, page)?;
             transaction.commit()?;
             loaded.group_ids.insert(key, group_ids);
             Ok(())

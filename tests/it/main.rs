@@ -1,5 +1,6 @@
 //! End-to-end tests, in one binary so that it is linked once.
 
+mod check;
 mod clones;
 mod code;
 mod ctags;
@@ -7,6 +8,7 @@ mod export;
 mod genealogies;
 mod languages;
 mod manual;
+mod missed_fixes;
 mod releases;
 mod repositories;
 mod risk;

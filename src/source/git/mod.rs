@@ -26,7 +26,7 @@ pub(super) struct Git {
     git_dir: PathBuf,
     /// The folder that linked worktrees share.
     common_dir: PathBuf,
-    work_dir: Option<PathBuf>,
+    pub work_dir: Option<PathBuf>,
     format: ObjectFormat,
     shallow: bool,
     /// Idle handles. A handle cannot be shared, so each worker borrows its own.

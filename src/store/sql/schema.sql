@@ -40,6 +40,16 @@ CREATE TABLE stored_groups (
 );
 CREATE INDEX stored_groups_by_release ON stored_groups (release);
 
+-- What a release did to the missed fixes: a list of those that it made, and the same with their code
+-- and with the fate of the earlier ones.
+CREATE TABLE stored_findings (
+    release       INTEGER PRIMARY KEY REFERENCES stored_releases ON DELETE CASCADE,
+    made          TEXT NOT NULL,
+    checksum      INTEGER NOT NULL,
+    page_checksum INTEGER NOT NULL,
+    page          BLOB NOT NULL
+);
+
 -- The releases of the last run that finished.
 CREATE TABLE stored_plan (
     release_order INTEGER PRIMARY KEY,
@@ -102,6 +112,15 @@ SELECT release_order, release, genealogy, json_extract(c.value, '$.lineage') AS 
        json_extract(c.value, '$.place.path') AS path, json_extract(e.value, '$.new_line') AS line,
        json_extract(e.value, '$.reach') AS reach, json_extract(e.value, '$.diff') AS diff
 FROM stored_steps, json_each(step, '$.changes') c, json_each(c.value, '$.edits') e;
+
+CREATE VIEW missed_fixes AS
+SELECT p.release_order, p.name AS release, json_extract(m.value, '$.id') AS finding,
+       json_extract(m.value, '$.level') AS level, json_extract(m.value, '$.score') AS score,
+       json_extract(m.value, '$.commit') AS commit_id,
+       json_extract(m.value, '$.changed.path') AS changed_path,
+       json_extract(m.value, '$.changed.start_line') AS changed_line,
+       json_extract(m.value, '$.missed_path') AS missed_path, json_extract(m.value, '$.missed_line') AS missed_line
+FROM stored_plan p JOIN stored_releases r USING (key) JOIN stored_findings f ON f.release = r.id, json_each(f.made) m;
 
 CREATE VIEW genealogies AS
 SELECT genealogy, min(release_order) AS first_order, max(release_order) AS last_order, count(*) AS releases,

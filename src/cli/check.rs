@@ -1,0 +1,79 @@
+//! `clonefate check`: does this change leave a copy behind?
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::findings::{self, AcceptedFile, FailOn, Format};
+use super::shared::{Shared, notice};
+use super::{output, project};
+use crate::model::Level;
+use crate::pipeline::check::check;
+use crate::report::check::{self as report, Outcome};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  clonefate check                           the working tree against the last release
+  clonefate check --staged                  what is about to be committed
+  clonefate check --base origin/main        a branch against where it left main
+  clonefate check v2.0-rc1 --fail-on warning
+  clonefate check --format patch | git apply")]
+pub struct Args {
+    /// The commit, branch or tag to check [default: the working tree]
+    rev: Option<String>,
+    /// What to compare it with; for a branch, the merge base is taken [default: the previous release]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Check the staged changes, by default against HEAD
+    #[arg(long, conflicts_with = "rev")]
+    staged: bool,
+    /// The repository, or a folder in it [default: .]
+    #[arg(long)]
+    repo: Option<PathBuf>,
+    /// Exit with 1 if a finding has this level or a higher one
+    #[arg(long, value_enum, value_name = "LEVEL", default_value = "error")]
+    fail_on: FailOn,
+    /// Treat notes like other findings: with their code as text, and in annotations and patches
+    #[arg(long)]
+    all: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Write the result to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    accepted: AcceptedFile,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let (source, settings) = project::open(args.repo.as_deref(), &[], &args.shared)?;
+    let acceptances = args.accepted.read(&source)?;
+    let comparison = source.comparison(args.rev.as_deref(), args.base.as_deref(), args.staged, &settings)?;
+    comparison.notices.iter().for_each(|text| notice(&settings, text));
+    let mut check = check(&source, &settings, &comparison)?;
+    for skipped in &check.tally.skipped {
+        notice(&settings, &format!("{} was not checked: {}", skipped.path, skipped.reason));
+    }
+    let accepted;
+    (check.findings, accepted) = acceptances.sift(check.findings);
+
+    let fail_on = args.fail_on.level();
+    let outcome = Outcome { comparison: &comparison, check: &check, accepted: &accepted, fail_on };
+    let file = args.output.as_deref();
+    match args.format {
+        Format::Text => output::styled(file, |out| report::text(out, &outcome, args.all)),
+        Format::Json => output::raw(file, |out| report::json(out, &outcome)),
+        format => findings::print(
+            format,
+            file,
+            &check.findings,
+            args.all || fail_on == Some(Level::Note),
+            &settings,
+        ),
+    }?;
+    Ok(args.fail_on.exit_code(&check.findings))
+}

@@ -1,0 +1,251 @@
+//! A missed fix as it is reported: an edit, a copy that lacks it, and the evidence.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{FindingId, GenealogyId, Group, LineageId, Member, Place};
+
+/// How strong a finding's evidence is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// The edit would apply, and little else speaks for it.
+    Note,
+    /// Worth a look.
+    Warning,
+    /// Strong enough to fail a gate.
+    Error,
+}
+
+impl Level {
+    /// Its name in reports and flags.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// What an edit does. Cosmetic edits have no kind, and are never reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EditKind {
+    /// Adds a test that leaves early, or puts one round existing code.
+    Guard,
+    /// Adds a call that frees, closes or unlocks something.
+    Release,
+    /// Changes the test of a branch or a loop.
+    Condition,
+    /// Changes an operator, an operand or an argument.
+    Value,
+    /// Calls something else, or with more or fewer arguments.
+    Call,
+    /// Adds other statements.
+    Addition,
+    /// Takes statements away.
+    Removal,
+    /// Changes the order of statements.
+    Reorder,
+    /// Changes the width or the sign of a number.
+    Width,
+    /// Puts other statements in the place of some.
+    Replacement,
+}
+
+impl EditKind {
+    /// The edit in a few words, to follow "lacks".
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Guard => "a guard",
+            Self::Release => "a clean-up",
+            Self::Condition => "a changed condition",
+            Self::Value => "a changed expression",
+            Self::Call => "a changed call",
+            Self::Addition => "an added statement",
+            Self::Removal => "a removal",
+            Self::Reorder => "a change of order",
+            Self::Width => "a changed numeric type",
+            Self::Replacement => "a replacement",
+        }
+    }
+}
+
+/// What a line of an excerpt has to do with the edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// It is shown for orientation.
+    Context,
+    /// The edit took it away.
+    Removed,
+    /// The edit brought it.
+    Added,
+    /// It is a line of the copy where the edit would apply.
+    Lacking,
+}
+
+/// One line of an excerpt.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Line {
+    /// Its number in its file: before the edit for a removed line, and after it for any other.
+    pub number: u32,
+    /// What it has to do with the edit.
+    pub role: Role,
+    /// Its text, without the line end, and cut short if it is very long.
+    pub text: String,
+    /// The bytes of `text` that the edit concerns; empty for context.
+    pub focus: Range<usize>,
+}
+
+/// When something happened, as far as the source tells.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Moment {
+    /// The commit's full id.
+    pub commit: Option<String>,
+    /// The first line of its message.
+    pub subject: Option<String>,
+    /// The Unix time of the commit, or else of the release.
+    pub date: Option<i64>,
+    /// The first release that holds it.
+    pub release: Option<String>,
+}
+
+impl Moment {
+    /// The commit's id as people quote it.
+    pub fn short_commit(&self) -> Option<&str> {
+        self.commit.as_deref().map(|id| id.get(..10).unwrap_or(id))
+    }
+
+    /// Whole days from here to a Unix time.
+    pub fn days_until(&self, date: Option<i64>) -> Option<u32> {
+        Some((date?.saturating_sub(self.date?) / 86_400).clamp(0, i64::from(u32::MAX)) as u32)
+    }
+}
+
+/// Whole lines of a file that give way to others.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Splice {
+    /// The first line to go, or the line to insert before.
+    pub start_line: u32,
+    /// How many lines go.
+    pub removed: u32,
+    /// The lines that come, with their line ends.
+    pub added: Vec<String>,
+}
+
+/// An edit carried over to a copy, with the copy's names.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Patch {
+    /// The number of the first of `lines`.
+    pub start_line: u32,
+    /// The copy's lines as they are, with their line ends and with context round the splices.
+    pub lines: Vec<String>,
+    /// The changes, in order and apart.
+    pub splices: Vec<Splice>,
+}
+
+/// A missed fix.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    /// Names this edit and this copy.
+    pub id: FindingId,
+    /// How strong the evidence is.
+    pub level: Level,
+    /// The same, from 0 to 1.
+    pub score: f64,
+    /// What the edit does.
+    pub kind: EditKind,
+    /// The edited lines, as of the edit.
+    pub changed: Place,
+    /// The lines that lack the edit: as of the tip, or as of the edit if the copy has caught up.
+    pub missed: Place,
+    /// When the edit was made.
+    pub made: Moment,
+    /// When the copy got it; `None` while the finding is open.
+    pub closed: Option<Moment>,
+    /// How long the copy has lacked it, or did.
+    pub days: Option<u32>,
+    /// The genealogy whose group holds both functions, if they are clones.
+    pub genealogy: Option<GenealogyId>,
+    /// The evidence in words, for it and then against it.
+    pub reasons: Vec<String>,
+    /// The same as the numbers that the score is made of.
+    pub signals: BTreeMap<String, f64>,
+    /// The edit as a diff with context.
+    pub edit: Vec<Line>,
+    /// The copy, with the lines that lack the edit marked.
+    pub copy: Vec<Line>,
+    /// The edit carried over, where that is safe to offer.
+    pub patch: Option<Patch>,
+}
+
+impl Finding {
+    /// Whether two findings are about the same edit.
+    pub fn same_edit(&self, other: &Self) -> bool {
+        self.changed == other.changed && self.made == other.made
+    }
+}
+
+/// Whether findings pass a gate that fails on `least` and above.
+pub fn passes(findings: &[Finding], least: Option<Level>) -> bool {
+    least.is_none_or(|least| findings.iter().all(|finding| finding.level < least))
+}
+
+/// Groups findings by their edit, so that one edit that missed five copies is told once. Stories
+/// stand in the order of their first findings.
+pub fn stories(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+    let mut stories: Vec<Vec<&Finding>> = Vec::new();
+    for finding in findings {
+        match stories.iter_mut().find(|story| story[0].same_edit(finding)) {
+            Some(story) => story.push(finding),
+            None => stories.push(vec![finding]),
+        }
+    }
+    stories
+}
+
+/// A missed fix as the record of the release that made it has it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MissedFix {
+    /// Its finding.
+    pub id: FindingId,
+    /// Its level at that time.
+    pub level: Level,
+    /// Its score at that time.
+    pub score: f64,
+    /// The commit that made the edit.
+    pub commit: Option<String>,
+    /// The edited lines.
+    pub changed: Place,
+    /// The copy's file.
+    pub missed_path: Arc<str>,
+    /// The line of it that lacks the edit.
+    pub missed_line: u32,
+    /// The edited function, and the fragments in it.
+    pub edited: Vec<LineageId>,
+    /// The fragments round the copy.
+    pub copies: Vec<LineageId>,
+}
+
+impl MissedFix {
+    /// Whether the edit was made in one of a group's copies, and missed another.
+    pub fn divides(&self, group: &Group) -> bool {
+        let among = |lineages: &[LineageId], member: &Member| lineages.contains(&member.lineage);
+        let mut lacking = group.members.iter().filter(|member| among(&self.copies, member));
+        lacking.any(|copy| {
+            group.members.iter().any(|other| other.lineage != copy.lineage && among(&self.edited, other))
+        })
+    }
+}

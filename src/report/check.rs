@@ -1,0 +1,100 @@
+//! The result of `check`, as text and as JSON.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::findings::{self, text};
+use super::json;
+use super::terminal::{FAINT, HEADING, KEY, clean, count, paint};
+use crate::model::{Finding, LeftOut, Level, Skipped, passes};
+use crate::pipeline::check::Check;
+use crate::source::Comparison;
+
+/// The notes that are listed unless all are asked for.
+const MOST_NOTES: usize = 5;
+/// A note with a lower score is only counted.
+const LEAST_LISTED: f64 = 0.1;
+
+/// A check as it is reported.
+pub struct Outcome<'a> {
+    /// What was compared.
+    pub comparison: &'a Comparison,
+    /// What was found, without the accepted findings.
+    pub check: &'a Check,
+    /// The findings that the project has accepted.
+    pub accepted: &'a [Finding],
+    /// The least level that fails the gate.
+    pub fail_on: Option<Level>,
+}
+
+/// Prints the errors and warnings with their code, the best notes a line each, and a summary. With
+/// `all`, or where notes fail the gate, notes get their code too.
+pub fn text(out: &mut dyn Write, outcome: &Outcome<'_>, all: bool) -> io::Result<()> {
+    let Outcome { comparison, check, accepted, fail_on } = outcome;
+    let in_full = |finding: &Finding| all || finding.level > Level::Note || *fail_on == Some(Level::Note);
+    let (full, notes) = check.findings.split_at(check.findings.partition_point(in_full));
+    text::full(out, full, all)?;
+    let notes = &notes[..notes.partition_point(|note| note.score >= LEAST_LISTED)];
+    if !notes.is_empty() {
+        writeln!(
+            out,
+            "{} {}",
+            paint(HEADING, "Weak evidence"),
+            paint(FAINT, "(--all shows each with its code)")
+        )?;
+        text::brief(out, notes.iter().take(MOST_NOTES))?;
+        writeln!(out)?;
+    }
+
+    let (base, target) = (clean(&comparison.base_name), clean(&comparison.target_name));
+    let scope = match (check.changed_files, check.edits) {
+        (0, _) if check.tally.files == 0 => "no source file in a supported language".to_owned(),
+        (0, _) => "no source file changed".to_owned(),
+        (files, 0) => format!("no edit in {} that a copy could lack", count(files, "changed file")),
+        (files, edits) => format!("{} in {}", count(edits, "edit"), count(files, "changed file")),
+    };
+    let found = match findings::tally(&check.findings) {
+        tally if tally.is_empty() => "No missed fix".to_owned(),
+        tally => tally,
+    };
+    let accepted = if accepted.is_empty() { String::new() } else { format!(", {} accepted", accepted.len()) };
+    writeln!(out, "{}{accepted} ({target} against {base}: {scope}).", paint(HEADING, found))?;
+    if let Some(first) = full.first() {
+        if full.iter().any(|finding| finding.patch.is_some()) {
+            writeln!(out, "To carry the edits over, add {}", paint(KEY, "--format patch | git apply"))?;
+        }
+        let accept = format!("clonefate accept {} --reason TEXT", first.id);
+        writeln!(out, "To keep a copy as it is, run {}", paint(KEY, accept))?;
+    }
+    Ok(())
+}
+
+/// Prints the result as one object.
+pub fn json(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Body<'a> {
+        base: &'a str,
+        target: &'a str,
+        passed: bool,
+        changed_files: usize,
+        edits: usize,
+        left_out: LeftOut,
+        skipped: &'a [Skipped],
+        findings: &'a [Finding],
+        accepted: &'a [Finding],
+    }
+    let Outcome { comparison, check, accepted, .. } = outcome;
+    let body = Body {
+        base: &comparison.base_name,
+        target: &comparison.target_name,
+        passed: passes(&check.findings, outcome.fail_on),
+        changed_files: check.changed_files,
+        edits: check.edits,
+        left_out: check.tally.left_out,
+        skipped: &check.tally.skipped,
+        findings: &check.findings,
+        accepted,
+    };
+    json::write(out, &body)
+}

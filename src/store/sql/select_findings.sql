@@ -1,0 +1,1 @@
+SELECT checksum, made FROM stored_findings WHERE release = ?1
