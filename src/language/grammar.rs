@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::profile::Nodes;
+use super::Profile;
 use crate::model::Control;
 
 /// What a kind of node stands for.
@@ -32,6 +32,8 @@ pub enum Role {
     NotParameter,
     /// Names the anonymous function in it.
     Binding,
+    /// Its braces hold code that parses in the context with this place in the profile's `inside` table.
+    Inside(u8),
     /// A control structure.
     Control(Control),
     /// An `else if` that is a node of its own.
@@ -62,6 +64,13 @@ impl NodeRole<'_> {
         })
     }
 
+    pub fn inside(self) -> Option<u8> {
+        self.0.iter().find_map(|role| match role {
+            Role::Inside(index) => Some(*index),
+            _ => None,
+        })
+    }
+
     pub fn is_none(self) -> bool {
         self.0.is_empty()
     }
@@ -74,9 +83,9 @@ pub struct Grammar {
 }
 
 impl Grammar {
-    pub(super) fn new(tree_sitter: tree_sitter::Language, nodes: &Nodes) -> Self {
+    pub(super) fn new(tree_sitter: tree_sitter::Language, profile: &Profile) -> Self {
         let mut by_name: FxHashMap<&str, Vec<Role>> = FxHashMap::default();
-        for (kind, role) in nodes.kinds() {
+        for (kind, role) in profile.kinds() {
             by_name.entry(kind).or_default().push(role);
         }
         let roles_of = |id| {

@@ -73,7 +73,7 @@ impl Language {
     pub fn grammar(&self, jsx: bool) -> &Grammar {
         let choices = REGISTRY[usize::from(self.id.0)].grammars;
         let choice = usize::from(jsx).min(choices.len() - 1);
-        self.grammars[choice].get_or_init(|| Grammar::new(choices[choice](), &self.profile.nodes))
+        self.grammars[choice].get_or_init(|| Grammar::new(choices[choice](), &self.profile))
     }
 
     /// The language that shares this one's extensions, with the marks that tell it apart.
@@ -134,14 +134,14 @@ mod tests {
     #[test]
     fn every_node_kind_and_field_is_in_its_grammar() {
         for language in all().map(get) {
-            let nodes = &language.profile.nodes;
-            let base = language.profile.extends.as_deref().map(|base| &get(in_folder(base)).profile.nodes);
+            let profile = &language.profile;
+            let base = language.profile.extends.as_deref().map(|base| &get(in_folder(base)).profile);
             let inherited = |kind| base.is_some_and(|base| base.kinds().any(|(other, _)| other == kind));
             for grammar in [false, true].map(|jsx| &language.grammar(jsx).tree_sitter) {
-                for (kind, _) in nodes.kinds().filter(|&(kind, _)| !inherited(kind)) {
+                for (kind, _) in profile.kinds().filter(|&(kind, _)| !inherited(kind)) {
                     assert_ne!(grammar.id_for_node_kind(kind, true), 0, "{}: {kind}", language.profile.name);
                 }
-                for field in nodes.bindings.values() {
+                for field in profile.nodes.bindings.values() {
                     assert!(grammar.field_id_for_name(field).is_some(), "{}: {field}", language.profile.name);
                 }
             }

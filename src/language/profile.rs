@@ -65,6 +65,12 @@ impl Profile {
         }
         own.try_into()
     }
+
+    /// Each node kind that the profile names, once for each of its roles.
+    pub fn kinds(&self) -> impl Iterator<Item = (&str, Role)> {
+        let insides = self.contexts.inside.keys().map(String::as_str).zip((0..).map(Role::Inside));
+        self.nodes.kinds().chain(insides)
+    }
 }
 
 /// Appends `own`'s lists to `base`'s, so that the base's items keep their positions.
@@ -195,6 +201,12 @@ pub struct PieceRules {
     pub namespace_keywords: Words,
     /// Code without any of these holds no function, and is not parsed to look for one.
     pub hints: Patterns,
+    /// The same for control blocks.
+    pub block_hints: Patterns,
+    /// Keywords whose parentheses may hold just a name, and are followed by more of the statement.
+    pub conditions: Words,
+    /// Whether a `;` can stand outside brackets in a statement's header, and so ends no piece.
+    pub semicolons_in_headers: bool,
     /// A function whose body holds only this is a declaration, and no fragment.
     pub stub: Words,
 }
@@ -215,6 +227,9 @@ pub struct Contexts {
     pub body: String,
     /// What an indented block holds when it holds nothing.
     pub empty_body: String,
+    /// For what is in the braces of nodes other than bodies, by node kind; empty if that is never
+    /// code. Braces that are not listed are parsed with what stands round them, which is slower.
+    pub inside: BTreeMap<String, String>,
 }
 
 /// What the grammar's node kinds stand for. [`Role`] explains each list.
@@ -249,8 +264,7 @@ pub struct Nodes {
 }
 
 impl Nodes {
-    /// Each node kind that the profile names, once for each of its roles.
-    pub fn kinds(&self) -> impl Iterator<Item = (&str, Role)> {
+    fn kinds(&self) -> impl Iterator<Item = (&str, Role)> {
         let lists = [
             (&self.functions, Role::Function),
             (&self.lambdas, Role::Lambda),

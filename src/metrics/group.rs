@@ -123,10 +123,11 @@ impl Measured {
     }
 }
 
-/// Measures groups. It builds a syntax tree for each distinct copy once.
+/// Measures groups. It counts the syntax of each distinct copy once.
 #[derive(Default)]
 pub struct Meter {
     known: RwLock<FxHashMap<(LanguageId, u64), Counts>>,
+    counter: parse::Counter,
 }
 
 impl Meter {
@@ -153,7 +154,7 @@ impl Meter {
         let known = self.known.read().ok().and_then(|known| known.get(&key).copied());
         let counts = known.unwrap_or_else(|| {
             let counts = Counts {
-                syntax: parse::syntax_counts(file, fragment),
+                syntax: self.counter.count(file, fragment),
                 halstead: Halstead::of(snapshot.tokens(at)),
             };
             if let Ok(mut known) = self.known.write() {

@@ -1,35 +1,79 @@
 //! Counts what one fragment's syntax tree holds.
 
+use std::ops::Range;
+
+use super::cache::Cache;
 use super::cut::View;
-use super::outline::{ItemKind, Outline, Setting};
+use super::outline::{self, ItemKind, Outline, Purpose, Setting};
 use super::shape::Shape;
+use super::skeleton::{Part, Reader};
 use super::tree::{ShapeTree, Step};
 use crate::language::Role;
 use crate::model::{Control, Fragment, FragmentKind, ParsedFile, SyntaxCounts};
 
-/// Parses one fragment by itself and counts what is in its body. Functions nested in it count as
-/// a part of it. There are no counts if tree-sitter gives up.
-pub fn syntax_counts(file: &ParsedFile, fragment: &Fragment) -> Option<SyntaxCounts> {
-    let view = View::new(file, fragment.tokens.start as usize..fragment.tokens.end as usize).ok()?;
-    let all = 0..view.tokens.len();
-    let statements = |tokens| {
-        let shape = Shape::new(&view, tokens, None);
-        ShapeTree::tolerant(&shape, &view.language.profile.contexts.body).map(|tree| count(&tree, 0))
-    };
-    if fragment.kind != FragmentKind::Function {
-        return statements(all);
+/// Takes syntax counts, and remembers those of each statement's shape. It can be shared between
+/// threads. A result never depends on what was counted before.
+#[derive(Default)]
+pub struct Counter {
+    cache: Cache,
+}
+
+impl Counter {
+    /// Counts what is in one fragment's body. Functions nested in it count as a part of it. There
+    /// are no counts if tree-sitter gives up.
+    pub fn count(&self, file: &ParsedFile, fragment: &Fragment) -> Option<SyntaxCounts> {
+        let view = View::new(file, fragment.tokens.start as usize..fragment.tokens.end as usize).ok()?;
+        let reader = Reader::new(&view, &self.cache, Purpose::Counts);
+        let all = 0..view.tokens.len();
+        let statements = |tokens: Range<usize>| {
+            let mut total = SyntaxCounts::default();
+            match add_up(&reader, tokens.clone(), Setting::Body, 0, &mut total) {
+                Some(()) => Some(total),
+                None => reader.whole(tokens, Setting::Body).outline.counts,
+            }
+        };
+        if fragment.kind != FragmentKind::Function {
+            return statements(all);
+        }
+        // Apart from its header, a body parses whatever macros the header has.
+        if let Some(body) = view.block_closed_by(all.end.checked_sub(1)?) {
+            let (header, open) = reader.header(all.clone(), body.clone(), Setting::Function);
+            if let Some(function) = header.outline.owner_of(open) {
+                return Some(SyntaxCounts { parameters: function.parameters, ..statements(body)? });
+            }
+        }
+        count_function(Shape::new(&view, all, None))
     }
-    // Apart from its header, a body parses whatever macros the header has.
-    if let Some(body) = view.block_closed_by(all.end.checked_sub(1)?) {
-        let shape = Shape::new(&view, all.clone(), Some(body.clone()));
-        let open = shape.position(body.start - 1);
-        if let Some(function) = Outline::of_header(&shape, Setting::Function, open).owner_of(open) {
-            return Some(SyntaxCounts { parameters: function.parameters, ..statements(body)? });
+}
+
+/// Adds the counts of code that stands in `nesting` control structures, unless it has an error.
+fn add_up(
+    reader: &Reader,
+    tokens: Range<usize>,
+    setting: Setting,
+    nesting: u32,
+    total: &mut SyntaxCounts,
+) -> Option<()> {
+    for Part { shape, outline } in reader.skeletons(tokens, setting)? {
+        let counts = outline.counts?;
+        total.statements += counts.statements;
+        total.calls += counts.calls;
+        total.nesting = total.nesting.max(nesting + counts.nesting);
+        total.decisions += counts.decisions;
+        total.branches += counts.branches;
+        for item in &outline.items {
+            if let ItemKind::Hole(Some(setting)) = item.kind {
+                add_up(reader, shape.inside(&item.tokens), setting, nesting + item.nesting, total)?;
+            }
         }
     }
-    let shape = Shape::new(&view, all, None);
+    Some(())
+}
+
+/// The counts of a function whose body cannot be read apart from its header.
+fn count_function(shape: Shape) -> Option<SyntaxCounts> {
     let in_context = |tree: ShapeTree| {
-        let outline = Outline::of_tree(&tree, Setting::Function, false);
+        let outline = Outline::of_tree(&tree, Setting::Function, Purpose::Functions);
         let function =
             outline.items.first().filter(|it| it.kind == ItemKind::Function && it.tokens.start == 0)?;
         Some(SyntaxCounts { parameters: function.parameters, ..count(&tree, function.body? as usize) })
@@ -41,7 +85,7 @@ pub fn syntax_counts(file: &ParsedFile, fragment: &Fragment) -> Option<SyntaxCou
 }
 
 /// The counts of the nodes from a position on.
-fn count(tree: &ShapeTree, from: usize) -> SyntaxCounts {
+pub fn count(tree: &ShapeTree, from: usize) -> SyntaxCounts {
     let mut counts = SyntaxCounts::default();
     tree.walk(|step, ancestors| {
         let Some(parent) = ancestors.last().filter(|_| from == 0 || tree.start(step.node) >= from) else {
@@ -57,7 +101,8 @@ fn count(tree: &ShapeTree, from: usize) -> SyntaxCounts {
         counts.decisions += u32::from(decides);
         counts.branches +=
             u32::from(matches!(control, Some(Control::Branch | Control::Loop | Control::Switch)));
-        true
+        // What stands in an emptied block only fills it for the grammar.
+        outline::hole(tree, step).is_none()
     });
     counts
 }

@@ -1,5 +1,5 @@
-//! Cuts tokens into pieces: the declarations of a file or of a type. A cut too few does no harm,
-//! since the grammar still finds both declarations, so the rules cut only where they are sure.
+//! Cuts tokens into pieces: the declarations of a file or a type, or the statements of a block. A
+//! cut too few does no harm, since the grammar still finds both, so the rules cut only where they are sure.
 
 use std::ops::Range;
 
@@ -42,10 +42,11 @@ impl<'a> View<'a> {
         self.brackets.partners[bracket] as usize
     }
 
-    /// Whether these tokens have one of the profile's hints.
-    pub fn may_hold_function(&self, range: Range<usize>) -> bool {
-        let hints = &self.language.profile.pieces.hints;
-        hints.find(self.tokens.ids, &self.kinds, &self.brackets.partners, range).next().is_some()
+    /// Whether this bracket follows a keyword such as `if`.
+    pub fn is_condition(&self, open: usize) -> bool {
+        open > 0
+            && self.kinds[open - 1] != Kind::NAME
+            && self.language.profile.pieces.conditions.has(self.tokens.ids[open - 1])
     }
 
     /// The kinds of token that open a block and that end a statement.
@@ -115,11 +116,13 @@ impl<'a> View<'a> {
         };
         let ends = match kind {
             Kind::DEDENT => true,
-            _ if kind == self.delimiters().1 => true,
+            _ if kind == self.delimiters().1 => !rules.semicolons_in_headers,
             Kind::CLOSE_BRACE if !profile.tokens.indentation && !profile.tokens.line_breaks => next_starts(),
             _ if profile.tokens.line_breaks => {
                 let breaks = self.tokens.spans[last].line < self.tokens.spans[next].line;
-                breaks && (kind.is_word() || kind.closes()) && next_starts()
+                let ends_operand =
+                    kind.is_word() || (kind.closes() && !self.is_condition(self.partner(last)));
+                breaks && ends_operand && next_starts()
             }
             _ => last > start && rules.labels.has(ids[last - 1]) && self.tokens.text(last) == ":",
         };

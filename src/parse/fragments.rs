@@ -1,4 +1,4 @@
-//! Goes through a file's pieces, into its types and namespaces, and collects the fragments.
+//! Goes through a file's pieces, into its types, namespaces and blocks, and collects the fragments.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use super::cache::Cache;
 use super::cut::{Piece, View};
-use super::outline::{Item, ItemKind, Outline, Setting};
+use super::outline::{Caller, Item, ItemKind, Purpose, Setting};
 use super::shape::Shape;
-use super::{MAX_FRAGMENT_TOKENS, Skip};
+use super::skeleton::{Part, Reader};
+use super::{MAX_FRAGMENT_TOKENS, MAX_NESTING, Skip};
 use crate::config::Granularity;
-use crate::model::{Digest, Fragment, FragmentKind, Kind, ParsedFile};
+use crate::model::{Control, Digest, Fragment, FragmentKind, Kind, ParsedFile};
 
 /// A piece with more tokens than this ahead of its body is a table, unless it has a hint.
 const MAX_HEADER_TOKENS: usize = 4000;
@@ -26,13 +27,31 @@ pub fn find(
     let all = 0..file.tokens.ids.len();
     let view = View::new(file, all.clone())?;
     let errors = u32::from(!view.brackets.balanced);
-    let blocks = granularity == Granularity::Block;
-    let mut finder = Finder { view: &view, cache, blocks, fragments: Vec::new(), errors };
-    let top = Surroundings { scope: "".into(), name: "(anonymous)".into(), in_function: false };
+    let purpose = if granularity == Granularity::Block { Purpose::Blocks } else { Purpose::Functions };
+    let reader = Reader::new(&view, cache, purpose);
+    let mut finder = Finder { view: &view, reader, fragments: Vec::new(), errors };
+    let top = Surroundings {
+        scope: "".into(),
+        name: "(anonymous)".into(),
+        naming: Naming::None,
+        in_function: false,
+        enclosing: None,
+        depth: 0,
+    };
     finder.pieces(all, Setting::Top, &top);
     finder.fragments.sort_by_key(|fragment| (fragment.tokens.start, Reverse(fragment.tokens.end)));
     finder.fragments.dedup_by(|inner, outer| inner.tokens == outer.tokens);
     Ok((finder.fragments, finder.errors))
+}
+
+/// Where the name of some surroundings comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Naming {
+    None,
+    /// The call that a function is passed to.
+    Call,
+    /// A function's or a type's own name.
+    Own,
 }
 
 /// What stands round some code.
@@ -40,9 +59,14 @@ pub fn find(
 struct Surroundings {
     /// The name of the nearest function or type, which blocks and anonymous functions take.
     name: Arc<str>,
+    naming: Naming,
     /// In a function, that function's scope. Elsewhere, the scope of a function that stands here.
     scope: Arc<str>,
     in_function: bool,
+    /// The nearest control structure round the block that is being read.
+    enclosing: Option<Control>,
+    /// How many fragments are round it.
+    depth: usize,
 }
 
 impl Surroundings {
@@ -62,8 +86,7 @@ fn bounded(name: &str) -> Arc<str> {
 
 struct Finder<'a> {
     view: &'a View<'a>,
-    cache: &'a Cache,
-    blocks: bool,
+    reader: Reader<'a>,
     fragments: Vec<Fragment>,
     errors: u32,
 }
@@ -79,87 +102,105 @@ impl Finder<'_> {
     }
 
     fn piece(&mut self, Piece { tokens, body }: Piece, setting: Setting, round: &Surroundings) {
-        let view = self.view;
         let Some(body) = body.filter(|body| body.start - tokens.start <= MAX_HEADER_TOKENS) else {
-            if view.may_hold_function(tokens.clone()) {
-                self.code(tokens, setting, round);
-            }
-            return;
+            return self.code(tokens, setting, round);
         };
-        let shape = Shape::new(view, tokens.clone(), Some(body.clone()));
-        let open = shape.position(body.start - 1);
-        let header =
-            self.cache.get(shape.key(setting as u64 * 2), || Outline::of_header(&shape, setting, open));
-        let has_function = || header.items.iter().any(|item| item.kind == ItemKind::Function);
-        let Some(owner) = header.owner_of(open).map(|item| item.kind) else {
-            if view.may_hold_function(tokens.clone()) || has_function() {
+        let (header, open) = self.reader.header(tokens.clone(), body.clone(), setting);
+        let Some(owner) = header.outline.owner_of(open).map(|item| item.kind) else {
+            if self.reader.may_hold_function(&tokens) {
                 self.code(tokens, setting, round);
+            } else if header.outline.items.iter().any(|item| item.kind == ItemKind::Function) {
+                self.whole(tokens, setting, round);
             } else {
-                self.errors +=
-                    u32::from(header.failed && open > 0 && shape.kind(open - 1) == Kind::CLOSE_PAREN);
+                let after_list = open > 0 && header.shape.kind(open - 1) == Kind::CLOSE_PAREN;
+                self.errors += u32::from(header.outline.failed && after_list);
             }
             return;
         };
-        let Some(inside) = self.add(&header, &shape, Some(open as u32), round) else { return };
+        let Some(inside) = self.add(&header, Some(open as u32), round) else { return };
         match owner {
             ItemKind::Type => self.pieces(body, Setting::Member, &inside),
             ItemKind::Enumeration => self.pieces(body, Setting::Constants, &inside),
             ItemKind::Namespace => self.pieces(body, Setting::Top, &inside),
-            _ if self.blocks || view.may_hold_function(body.clone()) => {
-                self.code(body, Setting::Body, &inside)
-            }
-            _ => {}
+            _ => self.code(body, Setting::Body, &inside),
         }
     }
 
-    /// Parses some tokens whole.
+    /// Looks for fragments in code that may hold some. It is parsed whole only if it has an error.
     fn code(&mut self, tokens: Range<usize>, setting: Setting, round: &Surroundings) {
-        let shape = Shape::new(self.view, tokens, None);
-        let key = shape.key(setting as u64 * 2 + 1);
-        let outline = self.cache.get(key, || Outline::of_code(&shape, setting, self.blocks));
-        self.errors += u32::from(outline.failed);
-        self.add(&outline, &shape, None, round);
+        let wanted = if round.in_function { Reader::matters } else { Reader::may_hold_function };
+        if !wanted(&self.reader, &tokens) {
+            return;
+        }
+        match self.reader.skeletons(tokens.clone(), setting) {
+            Some(parts) => parts.iter().for_each(|part| drop(self.add(part, None, round))),
+            None => self.whole(tokens, setting, round),
+        }
     }
 
-    /// Adds an outline's fragments, and returns what stands round the body that starts at `body`.
+    fn whole(&mut self, tokens: Range<usize>, setting: Setting, round: &Surroundings) {
+        let part = self.reader.whole(tokens, setting);
+        self.errors += u32::from(part.outline.failed || (part.outline.damaged && !round.in_function));
+        self.add(&part, None, round);
+    }
+
+    /// Adds the fragments of a part and of its holes, except for the body that starts at `body`.
+    /// Returns what stands round that body.
     fn add(
         &mut self,
-        outline: &Outline,
-        shape: &Shape,
+        Part { shape, outline }: &Part,
         body: Option<u32>,
         round: &Surroundings,
     ) -> Option<Surroundings> {
         let mut open: Vec<(u32, Surroundings)> = Vec::new();
-        let mut round_body = None;
+        let (mut round_body, mut too_deep) = (None, false);
         for item in &outline.items {
             while open.pop_if(|(end, _)| *end <= item.tokens.start).is_some() {}
             let outer = open.last().map_or(round, |(_, outer)| outer);
-            let inside = self.item(item, shape, outer);
-            if body.is_some() && item.body == body {
-                round_body = Some(inside.clone());
-            }
-            if outline.items.len() > 1 {
-                open.push((item.tokens.end, inside));
+            match item.kind {
+                _ if outer.depth > MAX_NESTING => too_deep = true,
+                ItemKind::Hole(setting) => {
+                    let tokens = shape.inside(&item.tokens);
+                    let is_wanted = body != Some(item.tokens.start) && self.reader.matters(&tokens);
+                    if let Some(setting) = setting.filter(|_| is_wanted) {
+                        let enclosing = item.enclosing.or(outer.enclosing);
+                        self.code(tokens, setting, &Surroundings { enclosing, ..outer.clone() });
+                    }
+                }
+                _ => {
+                    let inside = self.item(item, shape, outer);
+                    if body.is_some() && item.body == body {
+                        round_body = Some(inside.clone());
+                    }
+                    open.push((item.tokens.end, inside));
+                }
             }
         }
+        self.errors += u32::from(too_deep);
         round_body
     }
 
     /// Adds an item if it is a fragment, and returns what stands round the code in it.
     fn item(&mut self, item: &Item, shape: &Shape, round: &Surroundings) -> Surroundings {
         let name = item.name.as_ref().map(|name| self.spell(shape, name));
+        let depth = round.depth + 1;
         let (kind, inside) = match (item.kind, name) {
             (ItemKind::Function, name) => {
                 let owners = item.owners.iter().map(|&at| self.spell(shape, &(at..at + 1)));
                 let scope = owners.fold(round.inner_scope(), |scope, owner| join(&scope, &owner));
-                let name = name.unwrap_or_else(|| round.name.clone());
-                (FragmentKind::Function, Surroundings { name, scope, in_function: true })
+                let (name, naming) =
+                    name.map_or_else(|| self.borrowed_name(item, shape, round), |name| (name, Naming::Own));
+                (
+                    FragmentKind::Function,
+                    Surroundings { name, naming, scope, in_function: true, depth, ..*round },
+                )
             }
             (ItemKind::Block(control), _) if round.in_function => {
-                (FragmentKind::Block(control), round.clone())
+                (FragmentKind::Block(control), Surroundings { depth, ..round.clone() })
             }
             (ItemKind::Type | ItemKind::Enumeration, Some(name)) => {
-                return Surroundings { scope: join(&round.inner_scope(), &name), name, in_function: false };
+                let scope = join(&round.inner_scope(), &name);
+                return Surroundings { scope, name, naming: Naming::Own, in_function: false, ..*round };
             }
             _ => return round.clone(),
         };
@@ -181,9 +222,27 @@ impl Finder<'_> {
             start_line: tokens.spans[0].line,
             end_line: tokens.spans[last].line + tokens.text(last).matches('\n').count() as u32,
             hash: Digest::default().tokens(tokens.ids).finish(),
-            enclosing: item.enclosing,
+            enclosing: item.enclosing.or(round.enclosing),
         });
         inside
+    }
+
+    /// An anonymous function's name. Outside all named functions and types it comes from the call
+    /// that the function is passed to, as in `it('adds')`.
+    fn borrowed_name(&self, item: &Item, shape: &Shape, round: &Surroundings) -> (Arc<str>, Naming) {
+        let name = match (item.caller.as_deref(), round.naming) {
+            (Some(Caller { callee, title: Some(at), .. }), Naming::None | Naming::Call) => {
+                let title = self.view.tokens.text(shape.tokens(&(*at..at + 1)).start);
+                let title = Vec::from_iter(bounded(title).split_whitespace()).join(" ");
+                bounded(&format!("{}({title})", self.spell(shape, callee)))
+            }
+            (Some(Caller { result: Some(name), .. }), Naming::None) => self.spell(shape, name),
+            (Some(Caller { callee, .. }), Naming::None) => {
+                bounded(&format!("{}()", self.spell(shape, callee)))
+            }
+            _ => return (round.name.clone(), round.naming),
+        };
+        (name, Naming::Call)
     }
 
     fn is_stub(&self, item: &Item, shape: &Shape) -> bool {

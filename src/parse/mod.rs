@@ -1,9 +1,9 @@
 //! From a file's bytes to its tokens, fragments and syntax counts.
 //!
 //! One lexer serves every language. Its tokens are cut at braces into pieces, and tree-sitter says
-//! what each piece is from its header alone. A body is parsed only if it may hold a fragment.
-//! tree-sitter is given a piece's shape, in which all names are alike, so most answers come from a
-//! cache.
+//! what each piece is from its header alone. Of a body it reads only the statements that may hold
+//! a fragment, with their blocks emptied. tree-sitter is given shapes, in which all names are alike,
+//! so most answers come from a cache.
 
 mod brackets;
 mod cache;
@@ -19,9 +19,10 @@ mod literal;
 mod outline;
 mod shape;
 mod signature;
+mod skeleton;
 mod tree;
 
-pub use counts::syntax_counts;
+pub use counts::Counter;
 pub use ignore::leave_out_tests;
 pub use tree::{error_count, use_mimalloc};
 

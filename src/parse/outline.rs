@@ -6,9 +6,18 @@ use tree_sitter::Node;
 
 use super::shape::Shape;
 use super::tree::{ShapeTree, Step};
-use super::{MAX_NESTING, signature};
-use crate::language::Role;
-use crate::model::{Control, Kind};
+use super::{counts, signature};
+use crate::language::{Code, Role};
+use crate::model::{Control, Kind, SyntaxCounts};
+
+/// What code is read for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Functions,
+    /// Functions and control blocks.
+    Blocks,
+    Counts,
+}
 
 /// Where a shape stands, which decides the contexts that it is tried in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,9 +32,23 @@ pub enum Setting {
     Body,
     /// Anywhere; it is known to be one function.
     Function,
+    /// In the braces of a node, by its place in the profile's `inside` table.
+    Inside(u8),
 }
 
 impl Setting {
+    /// A number that no other setting has.
+    pub fn number(self) -> u64 {
+        match self {
+            Self::Top => 0,
+            Self::Member => 1,
+            Self::Constants => 2,
+            Self::Body => 3,
+            Self::Function => 4,
+            Self::Inside(index) => 5 + u64::from(index),
+        }
+    }
+
     pub fn contexts(self, shape: &Shape) -> impl Iterator<Item = &'static str> + use<> {
         let contexts = &shape.language.profile.contexts;
         let lists: [&[String]; 3] = match self {
@@ -34,6 +57,9 @@ impl Setting {
             Self::Constants => [&contexts.constants, &[], &[]],
             Self::Body => [std::slice::from_ref(&contexts.body), &[], &[]],
             Self::Function => [&contexts.member, &contexts.top, &contexts.nested],
+            Self::Inside(index) => {
+                [contexts.inside.values().nth(index.into()).map_or(&[], std::slice::from_ref), &[], &[]]
+            }
         };
         lists.into_iter().flatten().map(String::as_str)
     }
@@ -46,6 +72,19 @@ pub enum ItemKind {
     Type,
     Enumeration,
     Namespace,
+    /// An emptied block, with the setting of its inside unless that cannot hold code.
+    Hole(Option<Setting>),
+}
+
+/// The call that an anonymous function is an argument of.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    /// What is called, such as `app.get`.
+    pub callee: Range<u32>,
+    /// The first argument, if it is a string.
+    pub title: Option<u32>,
+    /// The name that the call's result is given to.
+    pub result: Option<Range<u32>>,
 }
 
 /// Something found in a shape. Its ranges are positions in the shape, and none is empty.
@@ -59,12 +98,25 @@ pub struct Item {
     /// Where its body starts.
     pub body: Option<u32>,
     pub parameters: Option<u32>,
+    pub caller: Option<Box<Caller>>,
     pub enclosing: Option<Control>,
+    /// How many control structures are round it.
+    pub nesting: u32,
 }
 
 impl Item {
     pub fn new(kind: ItemKind, tokens: Range<u32>) -> Self {
-        Self { kind, tokens, name: None, owners: Vec::new(), body: None, parameters: None, enclosing: None }
+        Self {
+            kind,
+            tokens,
+            name: None,
+            owners: Vec::new(),
+            body: None,
+            parameters: None,
+            caller: None,
+            enclosing: None,
+            nesting: 0,
+        }
     }
 }
 
@@ -72,38 +124,47 @@ impl Item {
 #[derive(Debug, Default)]
 pub struct Outline {
     pub items: Vec<Item>,
-    /// Whether some may be missing.
+    /// Whether tree-sitter gave no tree that could be used.
     pub failed: bool,
+    /// Whether the tree has an error, so that some may be missing.
+    pub damaged: bool,
+    /// Those of code that was read for them, outside its holes.
+    pub counts: Option<SyntaxCounts>,
 }
 
 impl Outline {
+    const FAILED: Self = Self { items: Vec::new(), failed: true, damaged: false, counts: None };
+
+    /// The outline of a skeleton, which fails on any error.
+    pub fn of_skeleton(shape: &Shape, setting: Setting, purpose: Purpose) -> Self {
+        let tree = setting.contexts(shape).find_map(|context| ShapeTree::clean(shape, context));
+        tree.map_or(Self::FAILED, |tree| Self::of_tree(&tree, setting, purpose))
+    }
+
     /// The outline of code that is given whole.
-    pub fn of_code(shape: &Shape, setting: Setting, blocks: bool) -> Self {
+    pub fn of_code(shape: &Shape, setting: Setting, purpose: Purpose) -> Self {
         let mut contexts = setting.contexts(shape).peekable();
         let first = contexts.next().and_then(|context| ShapeTree::tolerant(shape, context));
         let better = match &first {
             Some(tree) if tree.has_error() => contexts.find_map(|context| ShapeTree::clean(shape, context)),
             _ => None,
         };
-        match better.or(first) {
-            Some(tree) => Self::of_tree(&tree, setting, blocks),
-            None => Self { items: Vec::new(), failed: true },
-        }
+        better.or(first).map_or(Self::FAILED, |tree| Self::of_tree(&tree, setting, purpose))
     }
 
     /// The outline of a piece whose body, which starts at `body`, has been emptied.
     pub fn of_header(shape: &Shape, setting: Setting, body: usize) -> Self {
         let mut clean = (setting.contexts(shape))
             .filter_map(|context| ShapeTree::clean(shape, context))
-            .map(|tree| Self::of_tree(&tree, setting, false));
+            .map(|tree| Self::of_tree(&tree, setting, Purpose::Functions));
         let parsed = clean.find(|outline| setting != Setting::Function || outline.owner_of(body).is_some());
         if parsed.is_some() && !shape.language.profile.tokens.macros {
             return parsed.unwrap_or_default();
         }
         let found = parsed.as_ref().and_then(|outline| outline.owner_of(body));
         match signature::guess(shape, body).filter(|guess| signature::is_better(shape, guess, found)) {
-            Some(guess) => Self { items: vec![guess], failed: false },
-            None => parsed.unwrap_or(Self { items: Vec::new(), failed: true }),
+            Some(guess) => Self { items: vec![guess], ..Self::default() },
+            None => parsed.unwrap_or(Self::FAILED),
         }
     }
 
@@ -112,28 +173,33 @@ impl Outline {
         self.items.iter().find(|item| item.body == Some(body as u32))
     }
 
-    pub fn of_tree(tree: &ShapeTree, setting: Setting, blocks: bool) -> Self {
-        let mut outline = Self { items: Vec::new(), failed: false };
-        // The ends of the items round the node.
-        let mut round: Vec<u32> = Vec::new();
+    pub fn of_tree(tree: &ShapeTree, setting: Setting, purpose: Purpose) -> Self {
+        let mut items = Vec::new();
         tree.walk(|step, ancestors| {
-            if step.role.is_none() {
-                return true;
-            }
-            let Some(mut item) = item(tree, step, ancestors, setting, blocks) else { return true };
-            while round.pop_if(|end| *end <= item.tokens.start).is_some() {}
-            if round.len() == MAX_NESTING {
-                outline.failed = true;
-                return false;
-            }
-            round.push(item.tokens.end);
-            item.enclosing = step.enclosing;
-            outline.items.push(item);
+            let found = match hole(tree, step) {
+                _ if step.role.is_none() => None,
+                None if purpose != Purpose::Counts => {
+                    item(tree, step, ancestors, setting, purpose == Purpose::Blocks)
+                }
+                hole => hole,
+            };
+            items.extend(found.map(|item| Item { enclosing: step.enclosing, nesting: step.nesting, ..item }));
             true
         });
-        outline.failed |= tree.has_error() && setting != Setting::Body;
-        outline
+        let counts = (purpose == Purpose::Counts).then(|| counts::count(tree, 0));
+        Self { items, failed: false, damaged: tree.has_error(), counts }
     }
+}
+
+/// The emptied block that a node is, if the profile says how to read its inside.
+pub fn hole(tree: &ShapeTree, step: &Step) -> Option<Item> {
+    let inside = step.role.inside();
+    let open = (inside.is_some() || step.role.is(Role::Body)).then(|| tree.start(step.node))?;
+    tree.shape.is_empty_block(open).then(|| {
+        let setting = inside.map_or(Setting::Body, Setting::Inside);
+        let holds_code = setting.contexts(tree.shape).any(|context| !context.is_empty());
+        Item::new(ItemKind::Hole(holds_code.then_some(setting)), open as u32..open as u32 + 2)
+    })
 }
 
 fn item(tree: &ShapeTree, step: &Step, ancestors: &[Step], setting: Setting, blocks: bool) -> Option<Item> {
@@ -197,6 +263,9 @@ fn function(tree: &ShapeTree, step: &Step, ancestors: &[Step], setting: Setting)
         (!suspect || (shape.kind(at).is_word() && !profile.tokens.types.has(shape.id(at)))).then_some(())?;
     }
     item.name = item.name.or_else(|| bound_name(tree, step.node, ancestors));
+    if item.name.is_none() {
+        item.caller = caller(tree, ancestors).map(Box::new);
+    }
     item.parameters.get_or_insert(0);
     let named_expression =
         profile.nodes.named_expression_lambdas && (item.name.is_some() || setting == Setting::Function);
@@ -249,6 +318,28 @@ fn bound_name(tree: &ShapeTree, function: Node, ancestors: &[Step]) -> Option<Ra
     let binding = ancestors.iter().rev().find(|outer| !outer.role.is(Role::Wrapper))?.node;
     let target = field(binding, &[tree.shape.language.profile.nodes.bindings.get(binding.kind())?])?;
     last_name(tree, target).filter(|name| name.end as usize <= tree.start(function))
+}
+
+fn caller(tree: &ShapeTree, ancestors: &[Step]) -> Option<Caller> {
+    let [outer @ .., call, arguments] = ancestors else { return None };
+    let mut called = field(call.node, &["function", "constructor"]).filter(|_| call.role.is(Role::Call))?;
+    // `it.each(table)('title', …)`
+    while let Some(inner) = field(called, &["function"]) {
+        called = inner;
+    }
+    let (shape, Range { start, end }) = (tree.shape, tree.positions(called));
+    let is_name = |at: u32| shape.kind(at as usize) == Kind::NAME;
+    let mut first = end.checked_sub(1).filter(|&last| is_name(last))?;
+    while first >= start + 2 && shape.text(first as usize - 1) == "." && is_name(first - 2) {
+        first -= 2;
+    }
+    let title = Some(tree.start(arguments.node) + 1)
+        .filter(|&at| matches!(shape.code(at), Code::STRING | Code::TEMPLATE));
+    Some(Caller {
+        callee: first..end,
+        title: title.map(|at| at as u32),
+        result: bound_name(tree, call.node, outer),
+    })
 }
 
 fn count_parameters(tree: &ShapeTree, list: Node) -> u32 {

@@ -30,20 +30,44 @@ impl Shape {
     /// The shape of a range of tokens, leaving out those in `gap`.
     pub fn new(view: &View, range: Range<usize>, gap: Option<Range<usize>>) -> Self {
         let gap = gap.unwrap_or(range.end..range.end);
-        let visible =
-            (range.start..gap.start).chain(gap.end..range.end).filter(|&at| view.kinds[at] != HIDDEN);
-        let mut indices = Vec::with_capacity(range.len() - gap.len());
-        indices.extend(visible.map(|at| at as u32));
-        let (line_breaks, spans) = (view.language.profile.tokens.line_breaks, view.tokens.spans);
-        let cell = |&at: &u32| {
-            let at = at as usize;
-            let breaks = line_breaks && at > range.start && {
-                let between = spans[at - 1].end as usize..spans[at].start as usize;
+        let mut shape = Self::with_capacity(view.language, range.len() - gap.len());
+        (range.start..gap.start).chain(gap.end..range.end).for_each(|at| shape.push(view, at));
+        shape
+    }
+
+    pub fn with_capacity(language: &'static Language, tokens: usize) -> Self {
+        Self { language, cells: Vec::with_capacity(tokens), indices: Vec::with_capacity(tokens) }
+    }
+
+    /// Adds a token of the view, unless it is hidden.
+    #[inline]
+    pub fn push(&mut self, view: &View, at: usize) {
+        if view.kinds[at] == HIDDEN {
+            return;
+        }
+        let can_end = |&last: &u32| {
+            let kind = view.kinds[last as usize];
+            !kind.opens() && kind != Kind::COMMA
+        };
+        let breaks =
+            self.language.profile.tokens.line_breaks && self.indices.last().is_some_and(can_end) && {
+                let between = view.tokens.spans[at - 1].end as usize..view.tokens.spans[at].start as usize;
                 view.tokens.source.as_bytes()[between].contains(&b'\n')
             };
-            [code(view, at).0, u8::from(breaks)]
-        };
-        Self { language: view.language, cells: indices.iter().map(cell).collect(), indices }
+        self.cells.push([code(view, at).0, u8::from(breaks)]);
+        self.indices.push(at as u32);
+    }
+
+    /// Adds a name in place of the code that starts with this token of the view.
+    pub fn push_name(&mut self, at: usize) {
+        self.cells.push([Code::NAME.0, 0]);
+        self.indices.push(at as u32);
+    }
+
+    /// Whether a block with nothing in it opens at this position.
+    pub fn is_empty_block(&self, position: usize) -> bool {
+        let kinds = (self.kind(position), self.kind(position + 1));
+        matches!(kinds, (Kind::OPEN_BRACE, Kind::CLOSE_BRACE) | (Kind::INDENT, Kind::DEDENT))
     }
 
     pub fn len(&self) -> usize {
@@ -76,6 +100,12 @@ impl Shape {
     /// The view's tokens from the first to the last of these positions, of which there is at least one.
     pub fn tokens(&self, positions: &Range<u32>) -> Range<usize> {
         self.indices[positions.start as usize] as usize..self.indices[positions.end as usize - 1] as usize + 1
+    }
+
+    /// The view's tokens between the first and the last of these positions, of which there are at least two.
+    pub fn inside(&self, positions: &Range<u32>) -> Range<usize> {
+        let Range { start, end } = self.tokens(positions);
+        start + 1..end - 1
     }
 
     pub fn has_jsx(&self) -> bool {
@@ -111,7 +141,7 @@ impl Shape {
             if matches!(kind, Kind::INDENT | Kind::DEDENT | Kind::NEWLINE) || breaks == 1 {
                 text.push('\n');
             }
-            if kind == Kind::INDENT && self.kind(position + 1) == Kind::DEDENT {
+            if kind == Kind::INDENT && self.is_empty_block(position) {
                 own = &profile.contexts.empty_body;
             }
             if text.ends_with('\n') {

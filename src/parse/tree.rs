@@ -67,7 +67,7 @@ pub fn error_count(language: LanguageId, text: &str) -> u32 {
         let tree = (text.len() <= MAX_FILE_BYTES / 4).then(|| run(grammar, text, false)).flatten();
         let Some(tree) = tree else { return u32::MAX };
         let mut errors = 0;
-        walk(&tree, grammar, |step, _| {
+        walk(&tree, grammar, 0, |step, _| {
             errors += u32::from(step.node.is_error() || step.node.is_missing());
             step.node.has_error()
         });
@@ -115,7 +115,7 @@ impl<'a> ShapeTree<'a> {
     /// `visit` says whether to go into the node.
     pub fn walk<'t>(&'t self, mut visit: impl FnMut(&Step<'t>, &[Step<'t>]) -> bool) {
         let (Some(&first), Some(&last)) = (self.offsets.first(), self.offsets.last()) else { return };
-        walk(&self.tree, self.grammar, |step, ancestors| {
+        walk(&self.tree, self.grammar, first as usize, |step, ancestors| {
             !(first as usize..=last as usize).contains(&step.node.start_byte()) || visit(step, ancestors)
         });
     }
@@ -165,7 +165,13 @@ pub struct Step<'t> {
     pub nesting: u32,
 }
 
-fn walk<'t>(tree: &'t Tree, grammar: &'t Grammar, mut visit: impl FnMut(&Step<'t>, &[Step<'t>]) -> bool) {
+/// Control structures that start ahead of the offset `from` are a context's, and do not count.
+fn walk<'t>(
+    tree: &'t Tree,
+    grammar: &'t Grammar,
+    from: usize,
+    mut visit: impl FnMut(&Step<'t>, &[Step<'t>]) -> bool,
+) {
     let mut cursor = tree.walk();
     let mut ancestors: Vec<Step> = Vec::new();
     loop {
@@ -174,8 +180,8 @@ fn walk<'t>(tree: &'t Tree, grammar: &'t Grammar, mut visit: impl FnMut(&Step<'t
         let field = parent.and_then(|parent| parent.role.control()).and_then(|_| cursor.field_name());
         let is_else = |field| field == Some("alternative");
         let in_else_clause = parent.is_some_and(|parent| is_else(parent.field) && parent.role.is_none());
-        let starts =
-            role.control().filter(|&it| it != Control::Branch || !(is_else(field) || in_else_clause));
+        let is_else_if = |control| control == Control::Branch && (is_else(field) || in_else_clause);
+        let starts = role.control().filter(|&control| node.start_byte() >= from && !is_else_if(control));
         let step = Step {
             node,
             role,

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use clonefate::config::Granularity;
 use clonefate::language;
 use clonefate::model::{FragmentKind, LanguageId, ParsedFile};
-use clonefate::parse::{self, Parser, Skip};
+use clonefate::parse::{self, Counter, Parser, Skip};
 
 use crate::support::Repo;
 
@@ -53,7 +53,7 @@ fn listing(file: &ParsedFile) -> String {
         if let Some(control) = fragment.enclosing {
             write!(text, " in {control:?}").unwrap();
         }
-        let counts = parse::syntax_counts(file, fragment).expect(&title);
+        let counts = Counter::default().count(file, fragment).expect(&title);
         let numbers = [
             ("parameters", counts.parameters.unwrap_or(0)),
             ("statements", counts.statements),
@@ -180,6 +180,33 @@ fn a_missing_or_stray_brace_costs_no_method() {
 }
 
 #[test]
+fn an_error_in_one_statement_costs_no_fragment_of_another() {
+    let text = "function f() {\n  if (a) { for g 1 ? ; }\n  if (b) { const h = () => { i() } }\n}\n";
+    let file = parse("js", text);
+    let found: Vec<_> = file.fragments.iter().map(|it| (&*it.name, it.start_line)).collect();
+    assert_eq!((found, file.errors), (vec![("f", 1), ("f", 2), ("f", 3), ("h", 3)], 0));
+}
+
+#[test]
+fn functions_are_found_in_braces_of_every_kind() {
+    let cases = [
+        ("cpp", "void f() { struct A { A() : b(1) {} int g() const { return b; } }; }", "f A g"),
+        ("cpp", "void f() { T t = {{{{{{ [] { g(); } }}}}}}; }", "f f"),
+        ("java", "class A { void f() { record R(int a) { R { g(); } } } }", "f R"),
+        ("cs", "class A { void F() { var a = new B { G = () => { H(); } }; } }", "F G"),
+        ("go", "func f() {\n for i := 0; i < 1; i++ {\n a = []T{{g: func() {}}}\n }\n}\n", "f g"),
+        ("rs", "fn f() { match a { B { c } => { let g = || { c }; } } m!{ fn h() {} } }", "f g"),
+        ("py", "def f():\n match a:\n  case 1:\n   def g():\n    return 1\n", "f g"),
+        ("jsx", "function f() { return <a {...b(() => {})}>{ { g() {} } }</a> }", "f f g"),
+    ];
+    for (extension, text, expected) in cases {
+        let language = language::for_path(&format!("file.{extension}")).unwrap();
+        let file = Parser::new(Granularity::Function).parse(language, text.as_bytes()).unwrap();
+        assert_eq!(names(&file).join(" "), expected, "{text}");
+    }
+}
+
+#[test]
 fn syntax_errors_are_counted() {
     let count = |path, text| parse::error_count(language::for_path(path).unwrap(), text);
     assert_eq!(count("a.c", "int f(void) { return 1; }"), 0);
@@ -213,7 +240,8 @@ fn input_past_a_limit_is_refused() {
 
     let long = parse("c", &format!("void f(void) {{ {} }} void g(void) {{}}", "a;".repeat(50_000)));
     assert_eq!((names(&long), long.errors), (vec!["g"], 1));
-    let endless_generics = parse("cs", &format!("class A {{ void F() {{ x = {}b; }} }}", "a<".repeat(4000)));
+    let endless_generics =
+        parse("cs", &format!("class A {{ void F() {{ if (a) x = {}b; }} }}", "a<".repeat(4000)));
     assert_eq!((names(&endless_generics), endless_generics.errors), (vec!["F"], 1));
     let unbraced = parse("c", &format!("void f(void) {{ {} ; }}", "while (a) ".repeat(5000)));
     assert_eq!((unbraced.fragments.len(), unbraced.errors), (1 + parse::MAX_NESTING, 1));
@@ -263,6 +291,6 @@ fn check_invariants(file: &ParsedFile) {
     assert!(file.fragments.is_sorted_by_key(|fragment| fragment.tokens.start));
     for fragment in &file.fragments {
         assert!(!file.tokens_of(fragment).is_empty() && fragment.start_line <= fragment.end_line);
-        parse::syntax_counts(file, fragment);
+        Counter::default().count(file, fragment);
     }
 }

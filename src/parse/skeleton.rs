@@ -1,0 +1,166 @@
+//! Reads code one statement at a time, as skeletons: shapes whose blocks are emptied. A skeleton is
+//! small and has mostly been seen before. Its outline says how to read the inside of each block.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::cache::Cache;
+use super::cut::View;
+use super::outline::{ItemKind, Outline, Purpose, Setting};
+use super::shape::Shape;
+use crate::language::{Code, Patterns};
+use crate::model::Kind;
+
+/// How often a statement is read again with more of its braces left full.
+const MAX_ATTEMPTS: usize = 4;
+
+/// A shape, and what tree-sitter found in it.
+pub struct Part {
+    pub shape: Shape,
+    pub outline: Arc<Outline>,
+}
+
+/// Asks tree-sitter about a view's code, through the cache.
+pub struct Reader<'a> {
+    pub view: &'a View<'a>,
+    cache: &'a Cache,
+    purpose: Purpose,
+    /// Where the hints of functions and of control blocks start, in order.
+    function_hints: Vec<usize>,
+    block_hints: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Question {
+    Header,
+    Skeleton,
+    Whole,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(view: &'a View<'a>, cache: &'a Cache, purpose: Purpose) -> Self {
+        let rules = &view.language.profile.pieces;
+        let find = |patterns: &Patterns| {
+            let all = 0..view.kinds.len();
+            let mut starts =
+                Vec::from_iter(patterns.find(view.tokens.ids, &view.kinds, &view.brackets.partners, all));
+            starts.sort();
+            starts
+        };
+        let (function_hints, block_hints) = match purpose {
+            Purpose::Functions => (find(&rules.hints), Vec::new()),
+            Purpose::Blocks => (find(&rules.hints), find(&rules.block_hints)),
+            Purpose::Counts => Default::default(),
+        };
+        Self { view, cache, purpose, function_hints, block_hints }
+    }
+
+    pub fn may_hold_function(&self, tokens: &Range<usize>) -> bool {
+        any_within(&self.function_hints, tokens)
+    }
+
+    /// Whether these tokens may hold something that is looked for.
+    pub fn matters(&self, tokens: &Range<usize>) -> bool {
+        match self.purpose {
+            Purpose::Counts => !tokens.is_empty(),
+            _ => self.may_hold_function(tokens) || any_within(&self.block_hints, tokens),
+        }
+    }
+
+    /// A piece with an empty body, and the position at which that body opens.
+    pub fn header(&self, tokens: Range<usize>, body: Range<usize>, setting: Setting) -> (Part, usize) {
+        let shape = Shape::new(self.view, tokens, Some(body.clone()));
+        let open = shape.position(body.start - 1);
+        (self.ask(shape, Question::Header, setting, |shape| Outline::of_header(shape, setting, open)), open)
+    }
+
+    /// Code with nothing left out, whatever errors it has.
+    pub fn whole(&self, tokens: Range<usize>, setting: Setting) -> Part {
+        let shape = Shape::new(self.view, tokens, None);
+        self.ask(shape, Question::Whole, setting, |shape| Outline::of_code(shape, setting, self.purpose))
+    }
+
+    /// The skeletons of the statements that matter, unless the grammar rejects one. Anything but a
+    /// run of statements is one skeleton.
+    pub fn skeletons(&self, tokens: Range<usize>, setting: Setting) -> Option<Vec<Part>> {
+        let pieces = match setting {
+            Setting::Body => self.view.pieces(tokens).into_iter().map(|piece| piece.tokens).collect(),
+            _ => vec![tokens],
+        };
+        pieces.iter().filter(|piece| self.matters(piece)).map(|piece| self.skeleton(piece, setting)).collect()
+    }
+
+    fn skeleton(&self, tokens: &Range<usize>, setting: Setting) -> Option<Part> {
+        let mut full = Vec::new();
+        for _ in 0..MAX_ATTEMPTS {
+            let (shape, mut unread) = self.strip(tokens, &full);
+            let read = |shape: &Shape| Outline::of_skeleton(shape, setting, self.purpose);
+            let part = self.ask(shape, Question::Skeleton, setting, read);
+            if part.outline.failed {
+                return None;
+            }
+            // A block whose inside the profile cannot read alone has to be read in its place.
+            let holes = part.outline.items.iter().filter(|item| matches!(item.kind, ItemKind::Hole(_)));
+            let mut holes = holes.map(|item| part.shape.tokens(&item.tokens).start).peekable();
+            unread.retain(|&open| {
+                while holes.next_if(|&hole| hole < open).is_some() {}
+                holes.peek() != Some(&open)
+            });
+            if unread.is_empty() {
+                return Some(part);
+            }
+            full.extend(unread);
+            full.sort_unstable();
+        }
+        None
+    }
+
+    /// A skeleton, and the blocks emptied in it that matter. Those that open at `full` are not emptied.
+    /// Arguments and conditions that do not matter are left out too.
+    fn strip(&self, tokens: &Range<usize>, full: &[usize]) -> (Shape, Vec<usize>) {
+        let view = self.view;
+        let (mut shape, mut emptied) =
+            (Shape::with_capacity(view.language, tokens.len().min(32)), Vec::new());
+        let type_keywords = &view.language.profile.pieces.type_keywords;
+        // A local type has a hint where its methods may have none.
+        let (mut at, mut in_type) = (tokens.start, false);
+        while at < tokens.end {
+            shape.push(view, at);
+            in_type |= type_keywords.has(view.tokens.ids[at]);
+            let (open, close) = (at, view.partner(at));
+            at += 1;
+            if close <= at || close >= tokens.end {
+                continue;
+            }
+            let matters = self.matters(&(at..close));
+            match view.kinds[open] {
+                Kind::OPEN_BRACE | Kind::INDENT if full.binary_search(&open).is_err() => {
+                    emptied.extend((matters || in_type).then_some(open))
+                }
+                Kind::OPEN_PAREN if !matters && shape.len() > 1 => match shape.code(shape.len() - 2) {
+                    Code::NAME | Code::MACRO => {}
+                    _ if view.is_condition(open) => shape.push_name(at),
+                    _ => continue,
+                },
+                _ => continue,
+            }
+            at = close;
+        }
+        (shape, emptied)
+    }
+
+    fn ask(
+        &self,
+        shape: Shape,
+        question: Question,
+        setting: Setting,
+        read: impl FnOnce(&Shape) -> Outline,
+    ) -> Part {
+        let outline = self.cache.get(shape.key(setting.number() << 2 | question as u64), || read(&shape));
+        Part { shape, outline }
+    }
+}
+
+fn any_within(sorted: &[usize], range: &Range<usize>) -> bool {
+    sorted.get(sorted.partition_point(|&at| at < range.start)).is_some_and(|&at| at < range.end)
+}
