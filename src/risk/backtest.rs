@@ -24,7 +24,7 @@ pub struct Backtest {
     pub release_auc: Option<f64>,
     /// The same for the baseline.
     pub baseline_release_auc: Option<f64>,
-    /// The AUC of the same probabilities for `label_missed_fix`, if any test row has it.
+    /// The AUC of the same probabilities for `label_missed_fix`, if ten or more test rows have it.
     pub missed_fix_auc: Option<f64>,
     /// The same for the baseline.
     pub baseline_missed_fix_auc: Option<f64>,
@@ -100,13 +100,14 @@ impl Backtest {
         let sizes: Vec<f64> = test.iter().map(|row| row.get("static_total_tokens").into()).collect();
         let calibration = calibration(&chances, &harmful);
         let gaps = calibration.iter().map(|bin| (bin.predicted - bin.observed).abs() * bin.rows as f64);
+        let has_missed_fixes = |_: &f64| counted.missed_fix_rows >= LEAST_OF_A_CLASS;
         Ok(Self {
             auc: auc(&chances, &harmful),
             baseline_auc: auc(&sizes, &harmful),
             release_auc: release_auc(test, &chances),
             baseline_release_auc: release_auc(test, &sizes),
-            missed_fix_auc: auc(&chances, &missed),
-            baseline_missed_fix_auc: auc(&sizes, &missed),
+            missed_fix_auc: auc(&chances, &missed).filter(has_missed_fixes),
+            baseline_missed_fix_auc: auc(&sizes, &missed).filter(has_missed_fixes),
             calibration_error: Some(gaps.sum::<f64>() / test.len() as f64),
             top_tenth_rate: top_tenth_rate(test, &chances),
             roc: Curves::new(&chances, &harmful).roc,

@@ -10,6 +10,8 @@ use crate::dataset::{self, Row};
 use crate::learn::{Column, Data, Table};
 use crate::model::{Digest, GenealogyId, Group, History};
 
+/// A project learns from about this many rows of its own history at most. More cost time and gain little.
+pub const OWN_ROWS: usize = 2500;
 /// A backtest scores about this many rows at most.
 const TEST_ROWS: usize = 20_000;
 
@@ -78,8 +80,8 @@ pub struct Examples {
 }
 
 impl Examples {
-    /// `past` and `early` get about `training_rows` rows at most.
-    pub fn new(history: &History, settings: &Settings, training_rows: usize) -> Self {
+    /// `past` gets about `past_rows` rows at most.
+    pub fn new(history: &History, settings: &Settings, past_rows: usize) -> Self {
         let releases = &history.releases;
         let window_end = |release| history.following(release).nth(settings.horizon - 1);
         let labelled: Vec<usize> = (0..releases.len()).filter(|&at| window_end(at).is_some()).collect();
@@ -91,9 +93,9 @@ impl Examples {
         let mut shares = vec![[0.0; 4]; releases.len()];
         let lists = [
             (history.tip.as_slice(), usize::MAX),
-            (&labelled, training_rows),
+            (&labelled, past_rows),
             (tested, TEST_ROWS),
-            (&early, training_rows),
+            (&early, OWN_ROWS),
         ];
         for (list, (taken, most)) in lists.into_iter().enumerate() {
             let rows: usize = taken.iter().map(|&at| releases[at].groups.len()).sum();

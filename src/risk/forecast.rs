@@ -51,23 +51,20 @@ pub const FAMILIES: [(&str, &[&str]); 5] = [
             "evolution_project_edited_usual",
             "evolution_project_new_usual",
             "evolution_project_inconsistent_usual",
-            "evolution_project_release_days",
         ],
     ),
 ];
 const COPY_AGE: &str = "evolution_copy_age";
 
-/// How many rows of its own history a project learns from, at most.
-pub const OWN_ROWS: usize = 4000;
-/// The weight that a long history gets. More did worse, since a project's habits change as it matures.
+/// The weight that a long history gets. More spoils the calibration, since a project's habits change as it matures.
 const MOST_OWN_SHARE: f64 = 0.3;
 /// The size of the rarer class at which a history gets half of that.
 const HALFWAY: f64 = 200.0;
 /// With fewer rows of a class than this, there is nothing to learn.
 pub const LEAST_OF_A_CLASS: usize = 10;
 /// The penalties on coefficients. They are high because a group's rows nearly repeat each other.
-const CORPUS_RIDGE: f64 = 500.0;
-const OWN_RIDGE: f64 = 100.0;
+const CORPUS_RIDGE: f64 = 200.0;
+const OWN_RIDGE: f64 = 50.0;
 /// Edits come in bursts, so the hazard grows as this power of the horizon and not in proportion.
 const HORIZON_POWER: f64 = 0.85;
 
@@ -117,7 +114,7 @@ impl Prior {
 
 /// Gives rows their probabilities.
 pub enum Forecaster {
-    /// A prior, and perhaps a model of the project itself with its weight.
+    /// A prior, and perhaps a model of the project itself with its weight in the mean of their log-odds.
     Blend(Box<Prior>, Option<(Model, f64)>),
     /// One model alone.
     Single(Model),
@@ -153,7 +150,12 @@ impl Forecaster {
             Self::Blend(prior, None) => prior.predict(&rows),
             Self::Blend(prior, Some((own, share))) => {
                 let both = prior.predict(&rows)?.into_iter().zip(predict(own, &rows)?);
-                Ok(both.map(|(others, own)| others + share * (own - others)).collect())
+                let blend = |(others, own): (f64, f64)| {
+                    let mix = |others: f64, own: f64| others.powf(1.0 - share) * own.powf(*share);
+                    let (yes, no) = (mix(others, own), mix(1.0 - others, 1.0 - own));
+                    yes / (yes + no)
+                };
+                Ok(both.map(blend).collect())
             }
         }
     }

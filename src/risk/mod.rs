@@ -141,7 +141,7 @@ pub fn rank(
     method: &Method,
     has_commit: impl Fn(&str) -> bool,
 ) -> Result<Ranking, Error> {
-    let examples = Examples::new(history, settings, forecast::OWN_ROWS);
+    let examples = Examples::new(history, settings, examples::OWN_ROWS);
     let (horizon, seed) = (settings.horizon, settings.seed);
     let (basis, forecaster, backtest) = match method {
         Method::Blend(corpus) => {

@@ -33,7 +33,7 @@ fn whole(row: &Example, name: &str) -> usize {
 }
 
 fn size(row: &Example, _: bool) -> Option<String> {
-    Some(format!("{}-line copies", whole(row, "static_lines")))
+    Some(format!("{} lines in all", whole(row, "static_total_lines")))
 }
 
 fn drift(row: &Example, high: bool) -> Option<String> {

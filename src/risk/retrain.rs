@@ -12,7 +12,7 @@ use crate::dataset::feature_columns;
 use crate::model::History;
 
 /// What one project adds to the training rows at most, so that no large one drowns the rest.
-const PROJECT_ROWS: usize = super::forecast::OWN_ROWS;
+const PROJECT_ROWS: usize = 4000;
 
 /// What is kept of one project.
 pub struct Lesson {
