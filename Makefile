@@ -1,4 +1,4 @@
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench model
 
 CLONEFATE := target/release/clonefate
 
@@ -19,3 +19,8 @@ lint:
 bench:
 	cargo build --release --locked
 	python3 scripts/bench/main.py $(or $(REPOS),$(error give a folder of repositories: make bench REPOS=FOLDER)) $(BENCH_FLAGS)
+
+# Trains the shipped risk model on a folder of repositories, and rewrites the tables in docs/risk.md.
+model:
+	cargo build --release --locked
+	sh scripts/retrain.sh $(CLONEFATE) $(or $(REPOS),$(error give a folder of repositories: make model REPOS=FOLDER))

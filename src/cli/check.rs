@@ -10,7 +10,9 @@ use super::shared::{Shared, notice};
 use super::{output, project};
 use crate::model::Level;
 use crate::pipeline::check::check;
+use crate::pipeline::risk::NewGroups;
 use crate::report::check::{self as report, Outcome};
+use crate::report::risk;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -37,6 +39,9 @@ pub struct Args {
     /// Treat notes like other findings: with their code as text, and in annotations and patches
     #[arg(long)]
     all: bool,
+    /// Also list the new clone groups with their risk; they never fail the gate
+    #[arg(long)]
+    risk: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -61,8 +66,16 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let accepted;
     (check.findings, accepted) = acceptances.sift(check.findings);
 
+    let new_groups = args.risk.then(|| NewGroups::find(&source, &settings, &comparison)).transpose()?;
+    let new_groups = new_groups.as_ref();
+    if let Some(new) = new_groups.filter(|_| !matches!(args.format, Format::Text | Format::Json)) {
+        // The other formats hold findings only.
+        risk::new_groups(&mut anstream::stderr(), new)?;
+    }
+
     let fail_on = args.fail_on.level();
-    let outcome = Outcome { comparison: &comparison, check: &check, accepted: &accepted, fail_on };
+    let outcome =
+        Outcome { comparison: &comparison, check: &check, accepted: &accepted, fail_on, new_groups };
     let file = args.output.as_deref();
     match args.format {
         Format::Text => output::styled(file, |out| report::text(out, &outcome, args.all)),

@@ -18,6 +18,7 @@ const HALF_LIFE_SECONDS: f32 = 180.0 * 86_400.0;
 pub const COMMITS: &[Metric<Logged>] = &[
     metric("evolution_commits", "Commits so far to a copy's file (highest).", |l| most(&l.files, |f| f.commits as f32)),
     metric("evolution_commits_recent", "The same, with a commit's weight halving every 180 days (highest).", |l| most(&l.files, |f| f.weight(l.now))),
+    metric("evolution_commits_fixes", "Commits so far to a copy's file whose subject speaks of a fix or a fault (highest).", |l| most(&l.files, |f| f.fixes as f32)),
     metric("evolution_commits_authors", "Authors of the files' latest commits.", |l| l.latest().map(|c| c.author).collect::<FxHashSet<_>>().len() as f32),
     metric("evolution_commits_owners", "Distinct owners of the files. The owner wrote most of a file's latest commits.", |l| l.files.iter().filter_map(|f| f.owner()).collect::<FxHashSet<_>>().len() as f32),
     metric("evolution_commits_shared", "Share of the files' latest commits that touched two or more of them; unknown for one file.", Logged::shared),
@@ -33,6 +34,7 @@ struct Touch {
 #[derive(Clone, Default)]
 struct Log {
     commits: u32,
+    fixes: u32,
     /// The commits' faded weight, as of `time`.
     faded: f32,
     time: i64,
@@ -104,6 +106,7 @@ impl<'a> Logs<'a> {
             for path in paths.collect::<FxHashSet<&'a str>>() {
                 let log = Arc::make_mut(self.files.entry(path).or_default());
                 log.commits += 1;
+                log.fixes += u32::from(commit.is_fix);
                 log.faded = log.weight(commit.time) + fade(log.time - commit.time);
                 log.time = log.time.max(commit.time);
                 if commit.paths.len() <= SWEEP {

@@ -42,14 +42,19 @@ const OPPOSITES: [(&str, &str); 16] = [
 pub enum Intent {
     /// It names a fault such as a leak or an overflow.
     Fault,
+    /// It speaks of mending something.
     Fix,
+    /// It has none of the known words.
     #[default]
     Unknown,
+    /// It adds something.
     Feature,
+    /// It tidies, and means to change no behaviour.
     Tidying,
 }
 
 impl Intent {
+    /// Reads a subject line.
     pub fn of(subject: &str) -> Self {
         let lists =
             [(FAULT, Self::Fault), (TIDYING, Self::Tidying), (FIX, Self::Fix), (FEATURE, Self::Feature)];

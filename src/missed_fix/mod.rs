@@ -29,6 +29,7 @@ pub use change::Change;
 pub use describe::rank;
 pub use evidence::Occasion;
 pub use follow::{Step, occurrences};
+pub use intent::Intent;
 pub use ledger::{CaughtUp, Ledger, Page};
 pub use miss::{Miss, Spot, distinguish};
 pub use search::{Haystack, search};

@@ -44,6 +44,8 @@ pub struct CommitActivity {
     pub time: i64,
     /// A hash of its author's name.
     pub author: u64,
+    /// Whether its subject speaks of a fix.
+    pub is_fix: bool,
     /// The files.
     pub paths: Vec<Arc<str>>,
 }

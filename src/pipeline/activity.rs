@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::{Error, Project};
 use crate::genealogy::Lineages;
 use crate::genealogy::lineage::Mapping;
+use crate::missed_fix::Intent;
 use crate::model::{Activity, CommitActivity, Digest, FileActivity, FragmentKind, FragmentRef, Snapshot};
 use crate::source::{Commit, Release};
 
@@ -79,6 +80,7 @@ fn noted(commit: Commit) -> CommitActivity {
     CommitActivity {
         time: commit.time,
         author: Digest::default().bytes(commit.recorded_author.to_lowercase()).finish(),
+        is_fix: matches!(Intent::of(&commit.subject), Intent::Fault | Intent::Fix),
         paths: commit.changes.into_iter().map(|change| change.path).collect(),
     }
 }

@@ -1,8 +1,15 @@
-//! Ranks a project's groups by risk, unless the store has the ranking already.
+//! Ranks groups by risk: all of a project's, or those that one change brings.
 
+use std::sync::Arc;
+
+use super::release::State;
+use super::snapshot::Loader;
 use super::{Error, Project};
-use crate::model::Digest;
-use crate::risk::{self, Method, Ranking};
+use crate::config::Settings;
+use crate::metrics::Meter;
+use crate::model::{Digest, History, ReleaseInfo};
+use crate::risk::{self, Method, Ranking, Risk};
+use crate::source::{Comparison, Source};
 use crate::store::Store;
 
 impl Project<'_> {
@@ -15,5 +22,30 @@ impl Project<'_> {
         store.remembered("ranking", key.finish(), || {
             Ok(risk::rank(&self.history, self.settings, method, has_commit)?)
         })
+    }
+}
+
+/// The groups that a comparison's target has and its base lacks.
+pub struct NewGroups {
+    /// The base and the target, which is the tip.
+    pub history: History,
+    /// The riskiest first.
+    pub risks: Vec<Risk>,
+    /// How many releases the probabilities look ahead.
+    pub horizon: usize,
+}
+
+impl NewGroups {
+    /// Finds the clones of both trees. No store is involved.
+    pub fn find(source: &Source, settings: &Settings, comparison: &Comparison) -> Result<Self, Error> {
+        let (loader, meter, mut state) = (Loader::new(source, settings), Meter::default(), State::default());
+        let mut history = History::default();
+        for tree in [&comparison.base, &comparison.target] {
+            let loaded = Arc::new(loader.load(tree, Some(&state.loaded))?);
+            let info = ReleaseInfo { predecessor: history.tip, ..ReleaseInfo::default() };
+            history.tip = Some(history.releases.len());
+            history.releases.push(state.advance(info, loaded, settings, &meter, None)?.0);
+        }
+        Ok(Self { risks: risk::rank_new(&history, settings)?, history, horizon: settings.horizon })
     }
 }

@@ -6,9 +6,11 @@ use serde::Serialize;
 
 use super::findings::{self, text};
 use super::json;
+use super::risk::{self, NewGroup};
 use super::terminal::{FAINT, HEADING, KEY, clean, count, paint};
 use crate::model::{Finding, LeftOut, Level, Skipped, passes};
 use crate::pipeline::check::Check;
+use crate::pipeline::risk::NewGroups;
 use crate::source::Comparison;
 
 /// The notes that are listed unless all are asked for.
@@ -26,12 +28,15 @@ pub struct Outcome<'a> {
     pub accepted: &'a [Finding],
     /// The least level that fails the gate.
     pub fail_on: Option<Level>,
+    /// The new clone groups, if they were asked for. They never fail the gate.
+    pub new_groups: Option<&'a NewGroups>,
 }
 
 /// Prints the errors and warnings with their code, the best notes a line each, and a summary. With
 /// `all`, or where notes fail the gate, notes get their code too.
 pub fn text(out: &mut dyn Write, outcome: &Outcome<'_>, all: bool) -> io::Result<()> {
-    let Outcome { comparison, check, accepted, fail_on } = outcome;
+    let Outcome { comparison, check, accepted, fail_on, new_groups } = outcome;
+    new_groups.iter().try_for_each(|new| risk::new_groups(out, new))?;
     let in_full = |finding: &Finding| all || finding.level > Level::Note || *fail_on == Some(Level::Note);
     let (full, notes) = check.findings.split_at(check.findings.partition_point(in_full));
     text::full(out, full, all)?;
@@ -83,6 +88,8 @@ pub fn json(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
         skipped: &'a [Skipped],
         findings: &'a [Finding],
         accepted: &'a [Finding],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        new_groups: Option<Vec<NewGroup<'a>>>,
     }
     let Outcome { comparison, check, accepted, .. } = outcome;
     let body = Body {
@@ -95,6 +102,7 @@ pub fn json(out: &mut dyn Write, outcome: &Outcome<'_>) -> io::Result<()> {
         skipped: &check.tally.skipped,
         findings: &check.findings,
         accepted,
+        new_groups: outcome.new_groups.map(NewGroup::all),
     };
     json::write(out, &body)
 }

@@ -6,9 +6,13 @@ use serde::Serialize;
 
 use super::scan::copies;
 use super::terminal::{FAINT, HEADING, KEY, clean, count, number, paint};
-use crate::model::{Group, History, Member, ReleaseRecord};
+use crate::model::{Group, History, Member, Place};
+use crate::pipeline::risk::NewGroups;
 use crate::risk::retrain::{Retrained, Trial};
 use crate::risk::{Backtest, Basis, Ranking, Risk};
+
+/// How many of a new group's copies are listed as text.
+const SHOWN_COPIES: usize = 4;
 
 /// A probability in whole percent, never rounded to a certainty.
 pub(crate) fn percent(probability: f64) -> String {
@@ -50,23 +54,18 @@ pub(crate) fn verdict(backtest: &Backtest) -> Vec<String> {
     ]
 }
 
-/// Each risk with its group.
-fn grouped<'a>(risks: &'a [Risk], release: &'a ReleaseRecord) -> impl Iterator<Item = (&'a Risk, &'a Group)> {
-    risks.iter().filter_map(|risk| Some((risk, &**release.group(risk.genealogy)?)))
+/// Each risk with its group at the tip.
+fn grouped<'a>(risks: &'a [Risk], history: &'a History) -> impl Iterator<Item = (&'a Risk, &'a Group)> {
+    risks.iter().filter_map(|risk| Some((risk, &**history.releases[history.tip?].group(risk.genealogy)?)))
 }
 
 /// The `top` riskiest groups with their reasons, and the backtest.
-pub(super) fn text(
-    out: &mut dyn Write,
-    ranking: &Ranking,
-    tip: &ReleaseRecord,
-    top: usize,
-) -> io::Result<()> {
+pub(super) fn text(out: &mut dyn Write, ranking: &Ranking, history: &History, top: usize) -> io::Result<()> {
     if ranking.risks.is_empty() {
         return Ok(());
     }
     writeln!(out, "\n{}  {}", paint(HEADING, "Riskiest groups"), paint(FAINT, meaning(&ranking.basis)))?;
-    for (risk, group) in grouped(&ranking.risks, tip).take(top) {
+    for (risk, group) in grouped(&ranking.risks, history).take(top) {
         writeln!(
             out,
             "  {}  {:>3}  {}",
@@ -77,6 +76,45 @@ pub(super) fn text(
         writeln!(out, "{:22}{}", "", paint(FAINT, risk.reasons.join("; ")))?;
     }
     verdict(&ranking.backtest).iter().try_for_each(|line| writeln!(out, "  {}", clean(line)))
+}
+
+/// The groups that a change brings, each with its reasons and its first copies.
+pub fn new_groups(out: &mut dyn Write, new: &NewGroups) -> io::Result<()> {
+    if new.risks.is_empty() {
+        return writeln!(out, "No new clone group.\n");
+    }
+    let heading = paint(HEADING, count(new.risks.len(), "new clone group"));
+    writeln!(out, "{heading}  {}", paint(FAINT, chance_within(new.horizon)))?;
+    for (risk, group) in grouped(&new.risks, &new.history) {
+        writeln!(out, "  {:>3}  {}", percent(risk.probability), risk.reasons.join("; "))?;
+        let (shown, more) = group.members.split_at(group.members.len().min(SHOWN_COPIES));
+        for Member { place, .. } in shown {
+            writeln!(out, "       {} {}", clean(&place.to_string()), paint(FAINT, &place.function))?;
+        }
+        if !more.is_empty() {
+            writeln!(out, "       {}", paint(FAINT, format!("and {} more", number(more.len()))))?;
+        }
+    }
+    writeln!(out)
+}
+
+/// A new group as JSON. It has no id, since only a whole history gives it one.
+#[derive(Serialize)]
+pub(super) struct NewGroup<'a> {
+    probability: f64,
+    reasons: &'a [String],
+    fragments: Vec<&'a Place>,
+}
+
+impl<'a> NewGroup<'a> {
+    pub(super) fn all(new: &'a NewGroups) -> Vec<Self> {
+        let entry = |(risk, group): (&'a Risk, &'a Group)| Self {
+            probability: risk.probability,
+            reasons: &risk.reasons,
+            fragments: group.members.iter().map(|member| &member.place).collect(),
+        };
+        grouped(&new.risks, &new.history).map(entry).collect()
+    }
 }
 
 /// A risk as JSON.
@@ -97,7 +135,7 @@ pub(super) struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub(super) fn new(ranking: &'a Ranking, history: &'a History) -> Self {
-        let risks = history.tip.into_iter().flat_map(|tip| grouped(&ranking.risks, &history.releases[tip]));
+        let risks = grouped(&ranking.risks, history);
         let risks = risks.map(|(risk, group)| Entry { risk, fragments: &group.members }).collect();
         Self { risk_model: &ranking.basis, risks, backtest: &ranking.backtest }
     }

@@ -47,7 +47,7 @@ pub fn text(out: &mut dyn Write, scan: &Scan<'_>, screen: &Screen<'_>) -> io::Re
     evolution(out, scan, tip)?;
     let harmful = scan.harmful();
     harmful_groups(out, history, &harmful, screen.top)?;
-    risk::text(out, &scan.ranking, &history.releases[tip], screen.top)?;
+    risk::text(out, &scan.ranking, history, screen.top)?;
 
     let first = (harmful.first().map(|timeline| timeline.genealogy))
         .or(scan.ranking.risks.first().map(|risk| risk.genealogy))

@@ -15,9 +15,10 @@ pub use corpus::Corpus;
 
 use crate::config::Settings;
 use crate::learn::{self, Model};
-use crate::model::{GenealogyId, History};
+use crate::model::{GenealogyId, History, Pattern};
 use examples::{Example, Examples};
-use forecast::Forecaster;
+use forecast::{Forecaster, Prior};
+use reasons::{CODE_THEMES, THEMES};
 
 /// Why there is no ranking or no model.
 #[derive(Debug, thiserror::Error)]
@@ -164,5 +165,17 @@ pub fn rank(
             Backtest::refused("the model file does not say whether it was trained on these releases"),
         ),
     };
-    Ok(Ranking { basis, risks: reasons::risks(&forecaster, &examples.today)?, backtest })
+    Ok(Ranking { basis, risks: reasons::risks(&forecaster, &examples.today, &THEMES)?, backtest })
+}
+
+/// Ranks the groups that are new at the tip. A history of two trees says little, so they are judged by
+/// their code, with the shipped model.
+pub fn rank_new(history: &History, settings: &Settings) -> Result<Vec<Risk>, Error> {
+    let prior = Corpus::shipped()?.prior(None, settings.horizon)?;
+    let forecaster = Forecaster::blend(Prior { full: prior.brief.clone(), ..prior }, &[], settings.seed)?;
+    let mut risks =
+        reasons::risks(&forecaster, &Examples::new(history, settings, 0).today, &THEMES[..CODE_THEMES])?;
+    let step = |risk: &Risk| history.releases[history.tip?].step(risk.genealogy);
+    risks.retain(|risk| step(risk).is_some_and(|step| step.has(Pattern::New)));
+    Ok(risks)
 }

@@ -10,15 +10,16 @@ use crate::dataset::feature_columns;
 use crate::metrics::LATEST;
 
 /// Features that tell one story, and the fact that sums them up.
-struct Theme {
+pub struct Theme {
     /// The starts of the features' names.
     prefixes: &'static [&'static str],
     /// The fact, if there is one that speaks for a high risk (`true`) or for a low one.
     phrase: fn(&Example, bool) -> Option<String>,
 }
 
+/// The first [`CODE_THEMES`] need no history.
 #[rustfmt::skip]
-const THEMES: [Theme; 7] = [
+pub const THEMES: [Theme; 7] = [
     Theme { phrase: size, prefixes: &["static_total", "static_tokens", "static_lines", "static_names", "static_calls", "static_statements", "static_halstead"] },
     Theme { phrase: drift, prefixes: &["static_clone_type", "static_similarity", "static_size_gap", "static_unshared"] },
     Theme { phrase: spread, prefixes: &["static_copies", "static_files", "static_folders", "static_functions"] },
@@ -27,6 +28,8 @@ const THEMES: [Theme; 7] = [
     Theme { phrase: age, prefixes: &["evolution_age", "evolution_copy_age"] },
     Theme { phrase: files, prefixes: &["evolution_file", "evolution_commits"] },
 ];
+
+pub const CODE_THEMES: usize = 3;
 
 fn whole(row: &Example, name: &str) -> usize {
     row.get(name).round() as usize
@@ -140,15 +143,15 @@ impl Theme {
 }
 
 /// The risks of one release's groups, the highest first.
-pub fn risks(forecaster: &Forecaster, rows: &[Example]) -> Result<Vec<Risk>, Error> {
+pub fn risks(forecaster: &Forecaster, rows: &[Example], themes: &[Theme]) -> Result<Vec<Risk>, Error> {
     let chances = forecaster.predict(rows)?;
-    let levelled = THEMES.par_iter().map(|theme| forecaster.predict(&theme.levelled(rows)));
+    let levelled = themes.par_iter().map(|theme| forecaster.predict(&theme.levelled(rows)));
     let levelled: Vec<Vec<f64>> = levelled.collect::<Result<_, _>>()?;
     let middle = median(chances.iter().copied());
     let risk = |(at, row): (usize, &Example)| {
         let high = chances[at] >= middle;
         let weight = |without: &[f64]| (chances[at] - without[at]) * if high { 1.0 } else { -1.0 };
-        let mut facts: Vec<(f64, String)> = (THEMES.iter().zip(&levelled))
+        let mut facts: Vec<(f64, String)> = (themes.iter().zip(&levelled))
             .filter_map(|(theme, without)| Some((weight(without), (theme.phrase)(row, high)?)))
             .collect();
         facts.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -101,6 +101,22 @@ fn a_retrained_model_leaves_out_the_project_that_it_ranks() {
     assert!(a.error(&["scan", "--model", "a0.c"]).contains("not a model file"));
 }
 
+#[test]
+fn check_lists_new_groups_when_asked_and_still_passes() {
+    let repo = project("m", 2);
+    assert!(repo.stdout(&["check", "--base", "v1.1", "--risk"]).starts_with("No new clone group.\n"));
+    repo.write("a.c", copy("a")).write("b.c", copy("b"));
+    assert!(repo.json(&["check"]).get("new_groups").is_none());
+    let check = repo.json(&["check", "--risk"]);
+    let [group] = &check["new_groups"].as_array().unwrap()[..] else { panic!("{check}") };
+    assert_eq!([&group["fragments"][0]["path"], &group["fragments"][1]["path"]], ["a.c", "b.c"]);
+    assert!((0.001..0.999).contains(&group["probability"].as_f64().unwrap()), "{group}");
+    assert!(repo.stdout(&["check", "--risk"]).contains("b.c:1-18 b\n"));
+    assert!(repo.run(&["check", "--risk", "--format", "sarif"]).stderr.contains("1 new clone group"));
+    repo.stdout(&["scan"]);
+    assert_eq!(repo.json(&["check", "--risk"]), check);
+}
+
 /// Two copies in two files, one of which also holds other code, through a move and four edits.
 fn worked_on() -> Repo {
     let repo = Repo::new();
@@ -131,13 +147,14 @@ fn the_past_of_copies_and_files_follows_a_move() {
 fn commits_are_counted_in_a_repository_and_unknown_for_folders() {
     let names = [
         "evolution_commits",
+        "evolution_commits_fixes",
         "evolution_commits_authors",
         "evolution_commits_owners",
         "evolution_commits_shared",
     ];
     assert_eq!(
         columns(&worked_on(), &names, &[]),
-        ["1 1 1 1", "3 2 2 0.33333334", "3 2 2 0.25", "4 2 1 0.2"]
+        ["1 0 1 1 1", "3 1 2 2 0.33333334", "3 1 2 2 0.25", "4 1 2 1 0.2"]
     );
 
     let repo = Repo::plain();
