@@ -15,8 +15,8 @@ pub struct Activity {
     pub edited: Vec<LineageId>,
     /// The new ones of that size; none in a first release.
     pub born: Vec<LineageId>,
-    /// The commits, parents first, where they were asked for. They are never stored, since deepening
-    /// a shallow clone changes them.
+    /// The commits, parents first, where they were asked for. They are not stored with the release,
+    /// since deepening a shallow clone changes them.
     #[serde(skip)]
     pub commits: Option<Vec<CommitActivity>>,
 }
@@ -38,7 +38,7 @@ pub struct FileActivity {
 }
 
 /// A commit that touched source files.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CommitActivity {
     /// When it was committed, in Unix seconds.
     pub time: i64,

@@ -11,6 +11,7 @@ use crate::genealogy::lineage::Mapping;
 use crate::missed_fix::Intent;
 use crate::model::{Activity, CommitActivity, Digest, FileActivity, FragmentKind, FragmentRef, Snapshot};
 use crate::source::{Commit, Release};
+use crate::store::Store;
 
 /// What `mapping` says was done between two snapshots. Single fragments are noted from `min_tokens` up.
 pub(super) fn between(
@@ -71,6 +72,20 @@ impl Project<'_> {
         let listed: Vec<Result<_, Error>> = releases.par_iter().with_max_len(1).map(list).collect();
         for (record, commits) in self.history.releases.iter_mut().zip(listed) {
             record.activity.commits = commits?;
+        }
+        Ok(())
+    }
+
+    /// As [`Self::read_commits`], from the store for as long as the repository's references and depth stay.
+    pub fn recall_commits(&mut self, store: &mut Store) -> Result<(), Error> {
+        let Some(plan_key) = self.source.plan_key(self.settings)? else { return self.read_commits() };
+        let key = Digest::default().number(self.key).number(plan_key).finish();
+        let listed: Vec<Option<Vec<CommitActivity>>> = store.remembered("commits", key, || {
+            self.read_commits()?;
+            Ok::<_, Error>(self.history.releases.iter_mut().map(|at| at.activity.commits.take()).collect())
+        })?;
+        for (record, commits) in self.history.releases.iter_mut().zip(listed) {
+            record.activity.commits = commits;
         }
         Ok(())
     }

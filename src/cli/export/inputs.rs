@@ -14,6 +14,7 @@ use crate::config::Settings;
 use crate::pipeline::export::{Exported, Failure, Outcome, Table, part};
 use crate::pipeline::{self, Project};
 use crate::source::Source;
+use crate::store::Store;
 
 pub struct Inputs<'a> {
     args: &'a Args,
@@ -60,7 +61,7 @@ impl<'a> Inputs<'a> {
     /// Analyses each repository when its turn comes, and keeps only what `export` makes of it.
     pub fn analysed<T>(
         &self,
-        export: impl Fn(&Project<'_>) -> Result<Exported<T>, pipeline::Error>,
+        export: impl Fn(&mut Project<'_>, &mut Store) -> Result<Exported<T>, pipeline::Error>,
     ) -> impl Iterator<Item = Outcome<T>> {
         self.paths.iter().map(move |path| {
             let attempt = || -> Result<_> {
@@ -70,9 +71,9 @@ impl<'a> Inputs<'a> {
                 );
                 let (source, settings) = project::open(Some(path), &self.args.releases, &self.args.shared)?;
                 self.settings.replace(settings.clone());
-                let (mut project, _) = project::analyse(&source, &settings, self.store(&source).as_deref())?;
-                project.read_commits()?;
-                Ok(export(&project)?)
+                let (mut project, mut store) =
+                    project::analyse(&source, &settings, self.store(&source).as_deref())?;
+                Ok(export(&mut project, &mut store)?)
             };
             // Nothing outlives an attempt, so even a bug that one repository meets spares the others.
             let outcome = panic::catch_unwind(AssertUnwindSafe(attempt))

@@ -118,12 +118,18 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     let inputs = Inputs::new(args)?;
     let export = Export { args, inputs: &inputs, format };
-    let tables = || inputs.analysed(|project| Table::export(project, args.layout()));
+    let tables = || {
+        inputs.analysed(|project, store| {
+            project.recall_commits(store)?;
+            Table::export(project, args.layout())
+        })
+    };
     match target {
         Target::Table(format) if args.merge => export.table(format, inputs.parts()),
         Target::Table(format) => export.table(format, tables()),
         Target::Graph(format) => {
-            let graphs = inputs.analysed(|project| Genealogies::export(project, args.genealogy.as_deref()));
+            let graphs =
+                inputs.analysed(|project, _| Genealogies::export(project, args.genealogy.as_deref()));
             export.write(graphs, |_| None, |out, _| format.writer(out))
         }
         Target::Part => {
