@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::code::Likeness;
@@ -11,12 +12,19 @@ use super::code::Likeness;
 pub(super) struct Edge {
     pub nodes: [u32; 2],
     pub likeness: Likeness,
+    /// Which of the caller's pairs it is.
+    pub pair: u32,
 }
 
 /// For each node, a number that it shares with the others of its cluster. A cluster depends on its
-/// own component of the graph alone.
-pub(super) fn partition(nodes: usize, edges: &mut [Edge], similarity: f64) -> Vec<u32> {
-    edges.sort_unstable_by_key(|edge| {
+/// own component of the graph alone. Every edge counts as a pair, but only one that `is_copy` joins
+/// clusters.
+pub(super) fn partition(
+    nodes: usize,
+    edges: &mut [Edge],
+    mut is_copy: impl FnMut(&Edge) -> bool,
+) -> Vec<u32> {
+    edges.par_sort_unstable_by_key(|edge| {
         (Reverse((edge.likeness.blinded + edge.likeness.real).to_bits()), edge.nodes)
     });
     let mut cluster_of: Vec<u32> = (0..nodes as u32).collect();
@@ -26,13 +34,13 @@ pub(super) fn partition(nodes: usize, edges: &mut [Edge], similarity: f64) -> Ve
         links[a as usize].insert(b, 1);
         links[b as usize].insert(a, 1);
     }
-    for edge in edges.iter().filter(|edge| edge.likeness.is_copy(similarity)) {
+    for edge in edges.iter() {
         let [a, b] = edge.nodes.map(|node| cluster_of[node as usize]);
         if a == b {
             continue;
         }
         let size = |cluster| members.get(&cluster).map_or(1, Vec::len);
-        if 2 * (links[a as usize][&b] as usize) < size(a) * size(b) {
+        if 2 * (links[a as usize][&b] as usize) < size(a) * size(b) || !is_copy(edge) {
             continue;
         }
         let (kept, gone) = if size(a) >= size(b) { (a, b) } else { (b, a) };
@@ -57,9 +65,10 @@ mod tests {
     fn clusters(nodes: usize, pairs: &[(u32, u32, f32)]) -> Vec<u32> {
         let edge = |&(a, b, share)| Edge {
             nodes: [a, b],
-            likeness: Likeness { blinded: share, real: share, words: share },
+            pair: 0,
+            likeness: Likeness { blinded: share, real: share },
         };
-        partition(nodes, &mut pairs.iter().map(edge).collect::<Vec<_>>(), 0.7)
+        partition(nodes, &mut pairs.iter().map(edge).collect::<Vec<_>>(), |edge| edge.likeness.real > 0.6)
     }
 
     #[test]
@@ -68,7 +77,7 @@ mod tests {
     }
 
     #[test]
-    fn a_pair_with_few_words_in_common_starts_no_group() {
+    fn a_pair_that_is_no_copy_starts_no_group() {
         assert_eq!(clusters(2, &[(0, 1, 0.5)]), [0, 1]);
     }
 

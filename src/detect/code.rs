@@ -1,9 +1,11 @@
 //! One distinct token sequence, and the rule that makes two of them a clone pair.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::model::{Digest, FragmentKind, FragmentRef, Kind, Snapshot};
-use crate::similarity::{self, Histogram, Probe, lcs_at_least, share_of};
+use crate::similarity::{self, Histogram, Probe, TokenProbe, share_of};
 
 /// The share of real tokens that a pair has in common, unless one is a renaming of the other.
 const REAL_SHARE: f64 = 0.5;
@@ -30,6 +32,8 @@ pub(super) struct Code {
     pub histogram: Histogram,
     pub kinds: Box<[u8]>,
     ids: Box<[u32]>,
+    /// How many of its tokens are names and literals.
+    words: usize,
 }
 
 /// How alike a clone pair is, as shares of the longer fragment.
@@ -37,16 +41,6 @@ pub(super) struct Code {
 pub(super) struct Likeness {
     pub blinded: f32,
     pub real: f32,
-    /// The share of names and literals that carry over, as they are or under a steady new name.
-    /// It is 1 for a Type-2 pair.
-    pub words: f32,
-}
-
-impl Likeness {
-    /// Whether a person would call the two copies, and not just code in the same idiom.
-    pub fn is_copy(self, similarity: f64) -> bool {
-        f64::from(self.words) >= WORD_SHARE * (similarity / 0.7).min(1.0)
-    }
 }
 
 /// What a sequence asks of a partner. A pair must satisfy both sides.
@@ -105,6 +99,7 @@ impl Code {
             histogram: Histogram::new(kinds.iter().map(|&kind| kind.into())),
             kinds,
             ids: tokens.ids.into(),
+            words: tokens.kinds.iter().filter(|kind| kind.is_word()).count(),
         }
     }
 
@@ -121,27 +116,22 @@ impl Code {
         }
     }
 
-    /// Whether two sequences are a clone pair, and how alike. `least` comes from [`Demand::with`],
-    /// and `probe` from this sequence's kinds.
-    pub fn compare(&self, probe: &Probe, other: &Code, least: usize) -> Option<Likeness> {
-        let longer = self.len().max(other.len());
-        let blinded =
-            if self.shape == other.shape { longer } else { probe.lcs_at_least(&other.kinds, least)? };
-        // Both orders of a pair must give one answer, and a diff is not symmetric.
-        let (a, b) = if self.key < other.key { (self, other) } else { (other, self) };
-        let least_real = share_of(longer, REAL_SHARE);
-        let real = lcs_at_least(&a.ids, &b.ids, least_real)
-            .or_else(|| (blinded >= share_of(longer, TIGHT) && a.is_renaming_of(b)).then_some(least_real))?;
-        let words = if self.shape == other.shape { 1.0 } else { a.words_carried_over(b) };
-        Some(Likeness { blinded: blinded as f32 / longer as f32, real: real as f32 / longer as f32, words })
+    /// Whether a person would call a clone pair copies, and not just code in the same idiom: most of
+    /// their names and literals carry over, as they are or under a steady new name.
+    pub fn is_copy_of(&self, other: &Code, likeness: Likeness, similarity: f64) -> bool {
+        let words = self.words.max(other.words);
+        let least = share_of(words, WORD_SHARE * (similarity / 0.7).min(1.0));
+        let common = (likeness.real * self.len().max(other.len()) as f32).round() as usize;
+        let other_tokens = (self.len() - self.words).min(other.len() - other.words);
+        self.shape == other.shape || common >= other_tokens + least || self.words_carried_over(other) >= least
     }
 
     fn is_word(&self, at: usize) -> bool {
         Kind(self.kinds[at]).is_word()
     }
 
-    /// See [`Likeness::words`]. A word that lines up with another only once proves nothing.
-    fn words_carried_over(&self, other: &Code) -> f32 {
+    /// A word that lines up with another only once proves nothing.
+    fn words_carried_over(&self, other: &Code) -> usize {
         let aligned = similarity::align_lists([&self.ids, &other.ids], [&self.kinds, &other.kinds]);
         let words = aligned.into_iter().filter(|&(i, _)| self.is_word(i));
         let mut pairs: Vec<(u32, u32)> = words.map(|(i, j)| (self.ids[i], other.ids[j])).collect();
@@ -151,9 +141,7 @@ impl Code {
             let (a, b) = same[0];
             a == b || (same.len() > 1 && 2 * same.len() > uses(self, a).max(uses(other, b)))
         };
-        let carried: usize = pairs.chunk_by(|a, b| a == b).filter(carries).map(<[_]>::len).sum();
-        let count = |code: &Code| (0..code.len()).filter(|&at| code.is_word(at)).count();
-        carried as f32 / count(self).max(count(other)).max(1) as f32
+        pairs.chunk_by(|a, b| a == b).filter(carries).map(<[_]>::len).sum()
     }
 
     /// Whether the names that line up stand for one another throughout.
@@ -164,5 +152,38 @@ impl Code {
             .filter(|&(i, _)| self.kinds[i] == Kind::NAME.0)
             .map(|(i, j)| (self.ids[i], other.ids[j]))
             .all(|(a, b)| *forward.entry(a).or_insert(b) == b && *backward.entry(b).or_insert(a) == a)
+    }
+}
+
+/// Compares one sequence with many. What it needs for that is built on first use.
+pub(super) struct Comparer<'a> {
+    code: &'a Code,
+    blinded: OnceCell<Probe>,
+    real: OnceCell<TokenProbe<u32>>,
+}
+
+impl<'a> Comparer<'a> {
+    pub fn new(code: &'a Code) -> Self {
+        Self { code, blinded: OnceCell::new(), real: OnceCell::new() }
+    }
+
+    /// Whether the two are a clone pair, and how alike. `least` comes from [`Demand::with`].
+    pub fn compare(&self, other: &Code, least: usize) -> Option<Likeness> {
+        let code = self.code;
+        let longer = code.len().max(other.len());
+        let blinded = if code.shape == other.shape {
+            longer
+        } else {
+            self.blinded.get_or_init(|| Probe::new(&code.kinds)).lcs_at_least(&other.kinds, least)?
+        };
+        let real = self.real.get_or_init(|| TokenProbe::new(&code.ids)).lcs_at_least(&other.ids, 0)?;
+        // Both orders of a pair must give one answer, and a diff is not symmetric.
+        let (a, b) = if code.key < other.key { (code, other) } else { (other, code) };
+        let is_pair = real >= share_of(longer, REAL_SHARE)
+            || (blinded >= share_of(longer, TIGHT) && a.is_renaming_of(b));
+        is_pair.then_some(Likeness {
+            blinded: blinded as f32 / longer as f32,
+            real: real as f32 / longer as f32,
+        })
     }
 }

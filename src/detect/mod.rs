@@ -115,17 +115,22 @@ impl Detection {
         pair.keys.map(|key| self.node_of[&key])
     }
 
-    fn partition(&self, snapshot: &Snapshot, similarity: f64) -> Vec<Clones> {
+    fn partition(&mut self, snapshot: &Snapshot, similarity: f64) -> Vec<Clones> {
         let only_nested = |edge: &Edge| match edge.nodes.map(|node| &self.nodes[node as usize].fragments[..])
         {
             [&[a], &[b]] => holds(snapshot, a.min(b), a.max(b)),
             _ => false,
         };
-        let mut edges: Vec<Edge> = (self.pairs.iter())
-            .map(|pair| Edge { nodes: self.ends(pair), likeness: pair.likeness })
+        let mut edges: Vec<Edge> = (self.pairs.iter().zip(0..))
+            .map(|(pair, at)| Edge { nodes: self.ends(pair), likeness: pair.likeness, pair: at })
             .filter(|edge| !only_nested(edge))
             .collect();
-        let cluster_of = cluster::partition(self.nodes.len(), &mut edges, similarity);
+        let cluster_of = cluster::partition(self.nodes.len(), &mut edges, |edge| {
+            let [a, b] = edge.nodes.map(|node| &self.nodes[node as usize].code);
+            *self.pairs[edge.pair as usize]
+                .is_copy
+                .get_or_insert_with(|| a.is_copy_of(b, edge.likeness, similarity))
+        });
 
         let mut similarities: FxHashMap<u32, (f64, u32)> = FxHashMap::default();
         for edge in &edges {

@@ -1,20 +1,21 @@
 //! Finds the clone pairs among distinct token sequences. Two exact filters come before the longest
 //! common subsequence: lengths, and histograms of the blinded tokens.
 
-use std::cell::LazyCell;
 use std::ops::Range;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::code::{Code, Demand, Likeness};
-use crate::similarity::{Histogram, Probe};
+use super::code::{Code, Comparer, Demand, Likeness};
+use crate::similarity::Histogram;
 
 /// Two sequences that are clones, by their keys, the lower first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct CodePair {
     pub keys: [u64; 2],
     pub likeness: Likeness,
+    /// [`Code::is_copy_of`], once grouping has asked. It costs far more than finding the pair.
+    pub is_copy: Option<bool>,
 }
 
 /// Every pair of two `fresh` sequences, or of a `fresh` and a `known` one.
@@ -92,7 +93,7 @@ impl<'a> Index<'a> {
                 shared[at as usize - start] += 1;
             }
         }
-        let probe = LazyCell::new(|| Probe::new(&code.kinds));
+        let comparer = Comparer::new(code);
         let mut pairs = Vec::new();
         for (at, &shared) in (start..end).zip(shared.iter()) {
             let least = size.demand.with(self.sizes[at].demand, shared);
@@ -102,8 +103,12 @@ impl<'a> Index<'a> {
                 continue;
             }
             let other = self.codes[at];
-            if let Some(likeness) = code.compare(&probe, other, least) {
-                pairs.push(CodePair { keys: [code.key.min(other.key), code.key.max(other.key)], likeness });
+            if let Some(likeness) = comparer.compare(other, least) {
+                pairs.push(CodePair {
+                    keys: [code.key.min(other.key), code.key.max(other.key)],
+                    likeness,
+                    is_copy: None,
+                });
             }
         }
         pairs

@@ -6,7 +6,6 @@ use super::*;
 use crate::config::Granularity;
 use crate::model::{BlobId, SourceFile};
 use crate::parse::Parser;
-use crate::similarity::Probe;
 
 fn snapshot(files: &[String], granularity: Granularity) -> Snapshot {
     let parser = Parser::new(granularity);
@@ -74,13 +73,13 @@ fn brute_force(snapshot: &Snapshot, settings: &Settings) -> Vec<[FragmentRef; 2]
     let codes: Vec<_> = eligible.map(|at| (at, Code::new(snapshot, at))).collect();
     let mut pairs = Vec::new();
     for (position, (a, x)) in codes.iter().enumerate() {
-        let probe = Probe::new(&x.kinds);
+        let comparer = code::Comparer::new(x);
         for (b, y) in
             codes[position + 1..].iter().filter(|(b, y)| x.domain == y.domain && !holds(snapshot, *a, *b))
         {
             let shared = x.vocabulary.iter().filter(|word| y.vocabulary.contains(word)).count() as u32;
             let least = x.demand(settings.similarity).with(y.demand(settings.similarity), shared);
-            pairs.extend(x.compare(&probe, y, least).map(|_| [*a, *b]));
+            pairs.extend(comparer.compare(y, least).map(|_| [*a, *b]));
         }
     }
     pairs

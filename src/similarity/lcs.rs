@@ -72,22 +72,37 @@ impl Probe {
     }
 }
 
+/// A [`Probe`] for tokens of any kind, which it numbers.
+pub struct TokenProbe<T> {
+    numbers: FxHashMap<T, usize>,
+    probe: Probe,
+}
+
+impl<T: Hash + Eq + Copy> TokenProbe<T> {
+    /// Prepares a sequence.
+    pub fn new(tokens: &[T]) -> Self {
+        let mut numbers = FxHashMap::with_capacity_and_hasher(tokens.len().min(256) / 2, Default::default());
+        let number = |token: &T| {
+            let next = numbers.len();
+            *numbers.entry(*token).or_insert(next)
+        };
+        let symbols: Vec<usize> = tokens.iter().map(number).collect();
+        Self { probe: Probe::over(numbers.len(), &symbols), numbers }
+    }
+
+    /// As [`Probe::lcs_at_least`].
+    pub fn lcs_at_least(&self, other: &[T], least: usize) -> Option<usize> {
+        // A token that the probe lacks matches nothing.
+        let mut symbols = Vec::with_capacity(other.len());
+        symbols.extend(other.iter().filter_map(|token| self.numbers.get(token).copied()));
+        self.probe.lcs_at_least(&symbols, least)
+    }
+}
+
 /// The length of the longest common subsequence, if it reaches `least`.
 pub fn lcs_at_least<T: Hash + Eq + Copy>(a: &[T], b: &[T], least: usize) -> Option<usize> {
     let (head, a, b, tail) = without_common_ends(a, b);
-    // Only tokens that both have can match, so only those are numbered and kept.
-    let mut numbers: FxHashMap<T, Option<usize>> = a.iter().map(|&token| (token, None)).collect();
-    let mut symbols = 0;
-    let mut next = || {
-        symbols += 1;
-        symbols - 1
-    };
-    let b: Vec<usize> =
-        b.iter().filter_map(|token| Some(*numbers.get_mut(token)?.get_or_insert_with(&mut next))).collect();
-    let a: Vec<usize> = a.iter().filter_map(|token| numbers[token]).collect();
-    Probe::over(symbols, &a)
-        .lcs_at_least(&b, least.saturating_sub(head + tail))
-        .map(|inner| head + inner + tail)
+    TokenProbe::new(a).lcs_at_least(b, least.saturating_sub(head + tail)).map(|inner| head + inner + tail)
 }
 
 /// The length of the longest common subsequence.

@@ -8,7 +8,7 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, Token};
 use rustc_hash::FxHashMap;
 
-pub use lcs::{Probe, lcs_at_least, lcs_len};
+pub use lcs::{Probe, TokenProbe, lcs_at_least, lcs_len};
 
 use crate::model::TokenSlice;
 
@@ -81,7 +81,7 @@ pub struct Hunk {
 /// The edit script from `old` to `new`, in order.
 pub fn diff<T: Hash + Eq + Copy>(old: &[T], new: &[T]) -> Vec<Hunk> {
     let (head, old, new, _) = without_common_ends(old, new);
-    let mut numbers = FxHashMap::default();
+    let mut numbers = FxHashMap::with_capacity_and_hasher(old.len().min(256) / 2, Default::default());
     let mut number = |token: &T| {
         let next = Token(numbers.len() as u32);
         *numbers.entry(*token).or_insert(next)
