@@ -5,6 +5,7 @@ mod check;
 mod clones;
 mod export;
 mod findings;
+mod learn;
 mod manual;
 pub mod output;
 mod project;
@@ -58,6 +59,8 @@ enum Command {
     Retrain(risk::Args),
     /// Write the labelled dataset of one or more repositories
     Export(export::Args),
+    /// Evaluate, select features, train and predict on any CSV or ARFF table
+    Learn(learn::Args),
     /// Print a completion script for a shell
     Completions(manual::CompletionArgs),
     /// Print the man page
@@ -87,6 +90,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Retrain(args) => risk::retrain(&args),
         Command::Show(args) => show::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::Learn(args) => learn::run(&args),
         Command::Completions(args) => manual::completions(&args, Cli::command()),
         Command::Man(args) => manual::man(&args, Cli::command()),
     }

@@ -69,6 +69,67 @@ impl Data {
         }
     }
 
+    /// As [`Self::take`] for rows that may repeat; the copies of a row become one group.
+    pub(super) fn take_repeated(&self, rows: &[usize]) -> Self {
+        let mut taken = self.take(rows);
+        taken.groups.get_or_insert_with(|| rows.iter().map(|&row| row as u32).collect());
+        taken
+    }
+
+    /// The positions of all features.
+    pub(super) fn features(&self) -> Vec<usize> {
+        (0..self.table.columns().len()).collect()
+    }
+
+    pub(super) fn select(&self, features: &[usize]) -> Self {
+        self.with_table(self.table.select(features))
+    }
+
+    pub(super) fn with_table(&self, table: Table) -> Self {
+        Self {
+            table,
+            labels: self.labels.clone(),
+            weights: self.weights.clone(),
+            groups: self.groups.clone(),
+        }
+    }
+
+    /// The negative rows and the positive rows.
+    pub(super) fn rows_by_class(&self) -> [Vec<usize>; 2] {
+        (0..self.rows()).partition(|&row| !self.labels[row]).into()
+    }
+
+    /// At most `limit` rows, with as many of the rarer class as fit in half of them. Weights keep the
+    /// classes' shares as they were.
+    pub(super) fn sample(&self, limit: usize, seed: u64) -> Self {
+        if self.rows() <= limit {
+            return self.clone();
+        }
+        let [negatives, positives] = self.rows_by_class().map(|rows| rows.len());
+        let wanted = positives.min((limit / 2).max(limit.saturating_sub(negatives)));
+        let sample = self.draw([limit - wanted, wanted], seed);
+        let (before, after) = (self.class_weights(), sample.class_weights());
+        let scale = [0, 1].map(|class| before[class] / after[class] * limit as f64 / (before[0] + before[1]));
+        let rows = sample.labels.iter().zip(sample.weights.iter());
+        sample.with_weights(rows.map(|(&label, weight)| weight * scale[usize::from(label)]).collect())
+    }
+
+    /// About `limit` rows at most, with the same share of each class.
+    pub(super) fn sample_evenly(&self, limit: usize, seed: u64) -> Self {
+        if self.rows() <= limit {
+            return self.clone();
+        }
+        self.draw(self.rows_by_class().map(|rows| (rows.len() * limit).div_ceil(self.rows())), seed)
+    }
+
+    fn draw(&self, wanted: [usize; 2], seed: u64) -> Self {
+        let mut rng = super::math::rng(seed, 3);
+        let classes = self.rows_by_class().into_iter().zip(wanted);
+        let mut rows: Vec<_> = classes.flat_map(|(rows, wanted)| rng.choose_multiple(rows, wanted)).collect();
+        rows.sort_unstable();
+        self.take(&rows)
+    }
+
     pub(super) fn with_weights(&self, weights: Vec<f64>) -> Self {
         Self { weights: weights.into(), ..self.clone() }
     }

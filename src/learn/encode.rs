@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::math::mean_and_deviation;
+use super::points::Points;
 use super::{Column, Table};
 
 /// Scaled values are held within this, so that a wild cell cannot overflow a sum.
@@ -19,6 +20,8 @@ pub enum Scaling {
     Range,
     /// A signed logarithm, which tames long tails, and then as `Standard`.
     Log,
+    /// Mean 0, and the spread as it is.
+    Centre,
 }
 
 /// The scales that were learnt from the training rows.
@@ -62,8 +65,11 @@ impl Encoder {
                 let (mean, deviation) = mean_and_deviation(known.iter().copied());
                 let low = known.iter().copied().fold(f64::INFINITY, f64::min);
                 let high = known.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-                let (origin, spread) =
-                    if scaling == Scaling::Range { (low, high - low) } else { (mean, deviation) };
+                let (origin, spread) = match scaling {
+                    Scaling::Range => (low, high - low),
+                    Scaling::Standard | Scaling::Log => (mean, deviation),
+                    Scaling::Centre => (mean, 1.0),
+                };
                 if low < high && spread.is_normal() && mean.is_finite() {
                     inputs.push(Input { column: position, level, mean, origin, factor: 1.0 / spread });
                 }
@@ -80,6 +86,20 @@ impl Encoder {
     /// The encoded columns.
     pub fn columns(&self, table: &Table) -> Vec<Vec<f64>> {
         self.inputs.iter().map(|input| self.encode(input, table).collect()).collect()
+    }
+
+    /// The encoded rows.
+    pub fn points(&self, table: &Table) -> Points {
+        Points::new(&self.columns(table), 0..table.rows())
+    }
+
+    /// A name for each encoded column.
+    pub fn names(&self, table: &Table) -> impl Iterator<Item = String> {
+        self.inputs.iter().map(|input| {
+            let column = &table.columns()[input.column];
+            let level = input.level.map(|level| format!(" = {}", column.spell(level.into())));
+            format!("{}{}", column.name(), level.unwrap_or_default())
+        })
     }
 
     fn encode(&self, input: &Input, table: &Table) -> impl Iterator<Item = f64> {

@@ -6,6 +6,47 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Input that cannot be learnt from. Each message names the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// A file cannot be read as a table, or its cells cannot be used.
+    #[error("{place}: {problem}")]
+    Table {
+        /// The file, and the line where there is one.
+        place: String,
+        /// The cause and the remedy.
+        problem: String,
+    },
+    /// A learner, step or recipe is written wrongly.
+    #[error("`{name}`: {problem}")]
+    Recipe {
+        /// What the user wrote, or the file.
+        name: String,
+        /// The cause and the remedy.
+        problem: String,
+    },
+    /// A recipe has no step that `learn select` could report on.
+    #[error("`{0}` selects no features; add a step such as `--step cfs`")]
+    NoSelector(String),
+    /// A group to leave out holds no feature.
+    #[error("no feature matches `{0}`; write names or patterns such as `static_*`")]
+    EmptyGroup(String),
+    /// Folds cannot be made.
+    #[error(
+        "too few rows for {folds} folds: {rows} in all and {rarer} of the rarer class; there must be one \
+         for each fold and two of each class, so add rows or lower --folds"
+    )]
+    TooFewRows {
+        /// The labelled rows.
+        rows: usize,
+        /// Those of the rarer class.
+        rarer: usize,
+        /// The folds that were asked for.
+        folds: usize,
+    },
+    /// No part has both rows to learn from and rows to test.
+    #[error("too few rows to hold any out: {0}; give more releases or versions, or try `--split folds`")]
+    NoSplit(String),
+    /// Only a clone dataset can be split by time.
+    #[error("a split by time needs the columns `release_order` and `genealogy`; try `--split folds`")]
+    NoReleases,
     /// Columns, labels or weights differ in length.
     #[error("{what} has {found} values, but the table has {rows} rows")]
     Length {

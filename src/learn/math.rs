@@ -58,6 +58,15 @@ pub fn add_scaled<T: Copy + Mul<Output = T> + AddAssign>(sums: &mut [T], factor:
     }
 }
 
+/// The sum of `columns`, each times its coefficient.
+pub fn combine(columns: &[Vec<f64>], coefficients: &[f64], rows: usize) -> Vec<f64> {
+    let mut sums = vec![0.0; rows];
+    for (column, &coefficient) in columns.iter().zip(coefficients) {
+        add_scaled(&mut sums, coefficient, column);
+    }
+    sums
+}
+
 /// The mean and the sample standard deviation; each is zero where there are too few values.
 pub fn mean_and_deviation(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
     let (count, sum) = values.clone().fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));

@@ -1,13 +1,26 @@
-//! The learning core: tables, two-class learners and their evaluation. It knows nothing about clones.
+//! The learning core: tables, two-class learners and their evaluation.
+//!
+//! [`read`] turns a file into text cells, [`problem`] finds the class and the features among them, a
+//! [`recipe`] says which steps and which [`learner`] are fitted, and [`evaluate`] scores it on held-out
+//! rows. Of clones it knows only the column names of an exported dataset.
 
 mod data;
 mod encode;
 mod error;
+pub mod evaluate;
+mod folds;
+mod information;
 pub mod learner;
 mod math;
 mod model;
 mod pipeline;
+mod points;
+pub mod problem;
+pub mod read;
+pub mod recipe;
+pub mod resample;
 pub mod scores;
+pub mod select;
 pub mod table;
 mod tally;
 #[cfg(test)]

@@ -5,7 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::pipeline::Pipeline;
+use super::pipeline::{Pipeline, Transform};
+use super::problem::{METRICS, Overview, Problem, for_prediction};
+use super::read::Sheet;
+use super::recipe::Recipe;
+use super::tally::{Counts, total};
 use super::{Column, Data, Error, Learner, Result, Table};
 
 /// A model file is this, the format number, a checksum of the rest, and the model in postcard's encoding.
@@ -30,6 +34,17 @@ impl Default for Target {
     }
 }
 
+impl Target {
+    /// A leaf's or rule's class, with its training rows and, after a slash, those of the other class.
+    pub(super) fn verdict(&self, counts: Counts) -> String {
+        let class = if counts[1] > counts[0] { &self.positive } else { &self.negative };
+        match [total(counts), counts[0].min(counts[1])].map(|weight| (weight * 100.0).round() / 100.0) {
+            [all, 0.0] => format!("{class} ({all})"),
+            [all, wrong] => format!("{class} ({all}/{wrong})"),
+        }
+    }
+}
+
 /// A column's name and kind.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Feature {
@@ -38,6 +53,10 @@ struct Feature {
 }
 
 impl Feature {
+    fn of(column: &Column) -> Self {
+        Self { name: column.name().into(), levels: column.levels().map(Arc::from) }
+    }
+
     /// `column` as this feature was coded in training.
     fn conform(&self, column: &Column) -> Result<Column> {
         match (&self.levels, column.levels()) {
@@ -73,14 +92,56 @@ impl Model {
         if !data.has_both_classes() {
             return Err(Error::OneClass("the training rows".into()));
         }
-        let feature =
-            |column: &Column| Feature { name: column.name().into(), levels: column.levels().map(Arc::from) };
         Ok(Self {
             name: learner.name().into(),
             target: Target::default(),
-            features: data.table.columns().iter().map(feature).collect(),
+            features: data.table.columns().iter().map(Feature::of).collect(),
             pipeline: Pipeline { transforms: Vec::new(), classifier: learner.fit(data, seed) },
         })
+    }
+
+    /// Trains `recipe` on all rows of `problem`, and says what it was trained on.
+    pub fn train(recipe: &Recipe, problem: &Problem, seed: u64) -> (Self, Overview) {
+        let mut pipeline = recipe.fit(&problem.data, seed);
+        // Columns that are dropped at once need not be there at prediction time.
+        let mut needed = problem.data.table.clone();
+        while let Some(keep @ Transform::Keep(_)) = pipeline.transforms.first() {
+            needed = keep.apply(&needed);
+            pipeline.transforms.remove(0);
+        }
+        let features = needed.columns().iter().map(Feature::of).collect();
+        let model = Self { name: recipe.name.clone(), target: problem.target.clone(), features, pipeline };
+        (model, problem.overview(recipe.caps(problem.data.rows())))
+    }
+
+    /// The model for people, line by line: a tree, rules or coefficients in full, and others in brief.
+    pub fn describe(&self) -> Vec<String> {
+        let empty =
+            |feature: &Feature| Column::new(feature.name.as_str().into(), feature.levels.clone(), Vec::new());
+        let table = Table::default().with_columns(self.features.iter().map(empty).collect());
+        self.pipeline.classifier.describe(&self.pipeline.transform(&table), &self.target)
+    }
+
+    /// Whether the model reads `pdc` or `pccm`, and `sheet` does not have it.
+    pub fn needs_previous(&self, sheet: &Sheet) -> bool {
+        self.features().any(|name| METRICS.contains(&name) && sheet.column(name).is_none())
+    }
+
+    /// The model's columns from a file. `previous` is the version before it, matched on the column `key`.
+    pub fn inputs(&self, sheet: &Sheet, previous: Option<&Sheet>, key: Option<&str>) -> Result<Table> {
+        let evolved = previous.map(|previous| for_prediction(previous, sheet, &self.target, key));
+        let mut columns = evolved.transpose()?.unwrap_or_default();
+        for feature in &self.features {
+            columns.extend(
+                sheet
+                    .column(&feature.name)
+                    .map(|cells| sheet.typed(cells, feature.levels.is_none()))
+                    .transpose()?,
+            );
+        }
+        // This gives the table its length even where the model reads no column.
+        columns.push(Column::numeric("", vec![0.0; sheet.lines().len()]));
+        self.align(&Table::new(columns)?).map_err(|cause| sheet.error(cause.to_string()))
     }
 
     /// The names of the columns that the model reads.

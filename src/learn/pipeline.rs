@@ -4,18 +4,21 @@ use serde::{Deserialize, Serialize};
 
 use super::Table;
 use super::learner::Classifier;
+use super::select::Projection;
 
 /// A fitted change of the columns.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Transform {
     /// Only the columns at these positions stay.
     Keep(Vec<usize>),
+    Project(Projection),
 }
 
 impl Transform {
     pub fn apply(&self, table: &Table) -> Table {
         match self {
             Self::Keep(positions) => table.select(positions),
+            Self::Project(projection) => projection.apply(table),
         }
     }
 }

@@ -7,6 +7,7 @@ pub mod dataset;
 pub mod findings;
 pub mod graph;
 pub mod json;
+pub mod learn;
 mod ordered;
 pub mod releases;
 pub mod risk;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::learn::encode::{Encoder, Scaling};
 use crate::learn::error::within;
-use crate::learn::math::{add_scaled, dot, logit, sigmoid};
+use crate::learn::math::{combine, descending, dot, logit, sigmoid};
 use crate::learn::{Data, Result, Table};
 
 const MAX_ITERATIONS: usize = 50;
@@ -53,6 +53,15 @@ impl Fitted {
         sums.into_iter().map(|sum| sigmoid(sum + self.intercept)).collect()
     }
 
+    pub fn describe(&self, table: &Table) -> Vec<String> {
+        let names: Vec<_> = self.encoder.names(table).collect();
+        let sizes: Vec<_> = self.coefficients.iter().map(|coefficient| coefficient.abs()).collect();
+        let lines =
+            descending(&sizes).into_iter().map(|at| format!("{:+.3}  {}", self.coefficients[at], names[at]));
+        let title = format!("Logistic regression on scaled columns, intercept {:+.3}", self.intercept);
+        std::iter::once(title).chain(lines).collect()
+    }
+
     pub fn contributions(&self, table: &Table) -> Vec<f64> {
         let mut shares = vec![0.0; table.columns().len()];
         let inputs = self.encoder.sources().zip(self.encoder.columns(table));
@@ -61,14 +70,6 @@ impl Fitted {
         }
         shares
     }
-}
-
-fn combine(columns: &[Vec<f64>], coefficients: &[f64], rows: usize) -> Vec<f64> {
-    let mut sums = vec![0.0; rows];
-    for (column, &coefficient) in columns.iter().zip(coefficients) {
-        add_scaled(&mut sums, coefficient, column);
-    }
-    sums
 }
 
 /// The coefficients of `columns` and the intercept that fit the labels and weights of `data`.

@@ -76,6 +76,15 @@ impl Column {
         Some(self.levels().map_or_else(|| value.to_string(), |levels| levels[value as usize].clone()))
     }
 
+    /// A value as people read it: its level, or the number to seven digits.
+    pub(in crate::learn) fn spell(&self, value: f64) -> String {
+        match self.levels() {
+            Some(levels) => levels[value as usize].clone(),
+            None if value.fract() == 0.0 => value.to_string(),
+            None => (value as f32).to_string(),
+        }
+    }
+
     /// The cells of the given rows.
     pub(in crate::learn) fn take(&self, rows: &[usize]) -> Self {
         let values = self.values();

@@ -35,6 +35,11 @@ impl Table {
         &self.columns
     }
 
+    /// The columns' names, in order.
+    pub fn names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name().into()).collect()
+    }
+
     /// Where the column called `name` stands. An exact match wins over one in another letter case.
     pub fn position(&self, name: &str) -> Option<usize> {
         let exact = self.columns.iter().position(|column| column.name() == name);

@@ -11,7 +11,7 @@ pub fn dialect(columns: &[Column]) -> Dialect {
 
 /// A `'` keeps a spreadsheet from running the text as a formula. Some spreadsheets split at `;` or at
 /// tabs, so those are quoted too.
-fn text(out: &mut Vec<u8>, text: &str) {
+pub fn text(out: &mut Vec<u8>, text: &str) {
     let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']);
     if !is_formula && !text.bytes().any(|byte| matches!(byte, b'"' | b',' | b';' | b'\t' | b'\n' | b'\r')) {
         return out.extend_from_slice(text.as_bytes());

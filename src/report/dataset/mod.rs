@@ -9,6 +9,7 @@ mod lines;
 pub mod manifest;
 mod parquet;
 
+pub(super) use self::csv::text as csv_text;
 use std::io::{self, Write};
 
 use columns::Column;

@@ -173,6 +173,10 @@ impl Fitted {
         margins.into_iter().map(|margin| sigmoid(margin.into())).collect()
     }
 
+    pub fn describe(&self) -> String {
+        format!("Gradient-boosted trees: {}", self.trees.len())
+    }
+
     /// Credits each step along the first row's paths to the feature that was tested.
     pub fn contributions(&self, table: &Table) -> Vec<f64> {
         let inputs = self.inputs(table);

@@ -12,7 +12,7 @@ pub use random::{Forest, RandomForest, RandomTree};
 
 use crate::learn::math::{SMALL, laplace};
 use crate::learn::tally::{Case, Counts, count, total};
-use crate::learn::{Data, Table};
+use crate::learn::{Data, Table, Target};
 
 /// Deeper nodes become leaves, which bounds the recursion.
 const MAX_DEPTH: usize = 200;
@@ -112,6 +112,48 @@ impl Tree {
     pub fn predict(&self, table: &Table) -> Vec<f64> {
         let columns = cells(table);
         (0..table.rows()).map(|row| self.probability(0, &columns, row, laplace)).collect()
+    }
+
+    pub fn describe(&self, table: &Table, target: &Target) -> Vec<String> {
+        let leaves = self.nodes.iter().filter(|node| node.test.is_none()).count();
+        let mut lines = vec![format!("Decision tree, leaves: {leaves}, nodes: {}", self.nodes.len())];
+        if leaves == self.nodes.len() {
+            lines.push(format!("always {}", target.verdict(self.nodes[0].counts)));
+        }
+        self.describe_branches(&self.nodes[0], 0, table, target, &mut lines);
+        lines
+    }
+
+    fn describe_branches(
+        &self,
+        node: &Node,
+        depth: usize,
+        table: &Table,
+        target: &Target,
+        lines: &mut Vec<String>,
+    ) {
+        let Some(test) = node.test else { return };
+        let column = &table.columns()[test.feature()];
+        let reached =
+            self.nodes[node.children()].iter().enumerate().filter(|(_, child)| total(child.counts) > 0.0);
+        for (branch, child) in reached {
+            let (sign, value) = match test {
+                Test::Threshold { threshold, .. } => (["<=", ">"][branch], threshold),
+                Test::Levels { .. } => ("=", branch as f64),
+            };
+            let verdict = if child.test.is_none() {
+                format!(": {}", target.verdict(child.counts))
+            } else {
+                String::new()
+            };
+            lines.push(format!(
+                "{}{} {sign} {}{verdict}",
+                "|   ".repeat(depth),
+                column.name(),
+                column.spell(value)
+            ));
+            self.describe_branches(child, depth + 1, table, target, lines);
+        }
     }
 
     fn probability(&self, start: usize, columns: &[&[f64]], row: usize, estimate: fn(Counts) -> f64) -> f64 {

@@ -119,7 +119,6 @@ impl RandomForest {
     }
 
     pub(in crate::learn) fn fit(&self, data: &Data, seed: u64) -> Forest {
-        let data = data.present();
         let grow = |index: usize| {
             let mut rng = rng(seed, index);
             self.tree().fit(&data.bootstrap(&mut rng), rng.u64(..))
@@ -129,6 +128,10 @@ impl RandomForest {
 }
 
 impl Forest {
+    pub fn describe(&self) -> String {
+        format!("Random forest, trees: {}", self.trees.len())
+    }
+
     pub fn predict(&self, table: &Table) -> Vec<f64> {
         const BLOCK: usize = 2048;
         let columns = cells(table);

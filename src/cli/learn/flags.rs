@@ -1,0 +1,222 @@
+//! The flags that the `learn` subcommands share.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use globset::{GlobBuilder, GlobSet};
+
+use crate::cli::shared::use_threads;
+use crate::config::{self, Settings};
+use crate::learn::evaluate::{self, Splitting};
+use crate::learn::problem::Options;
+use crate::learn::read::Sheet;
+use crate::learn::recipe::{Recipe, split_list};
+
+/// A table is held in memory several times over.
+const MAX_FILE_BYTES: u64 = 4 << 30;
+
+/// Reads a file, or standard input for `-`.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let size = path.metadata().map_or(0, |found| found.len());
+    ensure!(
+        size <= MAX_FILE_BYTES,
+        "{} is larger than 4 GiB; learn from a sample of its rows",
+        path.display()
+    );
+    let mut bytes = Vec::new();
+    let read = match path.to_str() {
+        Some("-") => std::io::stdin().read_to_end(&mut bytes),
+        _ => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
+    };
+    read.with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(bytes)
+}
+
+pub fn read_sheet(path: &Path) -> Result<Sheet> {
+    Ok(Sheet::parse(&path.display().to_string(), &read(path)?)?)
+}
+
+/// Patterns for column names, in any letter case; each also matches itself literally.
+pub fn patterns<'a>(lists: impl IntoIterator<Item = &'a str>) -> Result<GlobSet> {
+    let mut set = GlobSet::builder();
+    for pattern in lists.into_iter().flat_map(|list| list.split(',')).map(str::trim) {
+        let glob = |text: &str| GlobBuilder::new(text).case_insensitive(true).backslash_escape(false).build();
+        set.add(glob(pattern).or_else(|_| glob(&globset::escape(pattern)))?);
+    }
+    Ok(set.build()?)
+}
+
+/// The tables, and what to make of their columns.
+#[derive(Args)]
+pub struct Tables {
+    /// CSV or ARFF files, or - for standard input; several versions go oldest first
+    #[arg(required = true, value_name = "TABLE")]
+    pub tables: Vec<PathBuf>,
+    /// The class column [default: found by name or place]
+    #[arg(long, value_name = "COLUMN", help_heading = "Columns")]
+    target: Option<String>,
+    /// The class to be found; all others are negative [default: yes, true, a count above 0, or the rarer]
+    #[arg(long, value_name = "VALUE", help_heading = "Columns", allow_hyphen_values = true)]
+    positive: Option<String>,
+    /// Columns that are not features, such as 'notes,loc_*'
+    #[arg(long, value_name = "GLOBS", help_heading = "Columns")]
+    ignore: Vec<String>,
+    /// Columns that are features with categories, whatever they look like
+    #[arg(long, value_name = "GLOBS", help_heading = "Columns")]
+    nominal: Vec<String>,
+    /// The column that names a class across versions [default: the last text column without repeats]
+    #[arg(long, value_name = "COLUMN", help_heading = "Columns")]
+    key: Option<String>,
+}
+
+impl Tables {
+    pub fn sheets(&self, test: Option<&PathBuf>) -> Result<Vec<Sheet>> {
+        self.tables.iter().chain(test).map(|path| read_sheet(path)).collect()
+    }
+
+    pub fn options(&self, recipes: &[Recipe], settings: &Settings) -> Result<Options> {
+        Ok(Options {
+            target: self.target.clone(),
+            positive: self.positive.clone(),
+            ignore: patterns(self.ignore.iter().map(String::as_str))?,
+            nominal: patterns(self.nominal.iter().map(String::as_str))?,
+            evolution: recipes.iter().any(|recipe| recipe.evolution),
+            key: self.key.clone(),
+            horizon: settings.horizon,
+            published: false,
+        })
+    }
+}
+
+/// What learns.
+#[derive(Args)]
+#[command(next_help_heading = "Method")]
+pub struct Method {
+    /// c45, su-c45, naive-bayes, knn, logistic, mlp, svm, ripper, random-tree, random-forest, bagging,
+    /// adaboost, vote, stacking or boosted-trees, with parameters as in knn:k=3
+    #[arg(long, value_name = "NAME")]
+    pub learner: Vec<String>,
+    /// rmio-su-c45, igr-sffs, evolution-adaboost, svm-harm or rsmote-pca-vote, with changes as in
+    /// igr-sffs:learner=knn; or a TOML file
+    #[arg(long, value_name = "NAME|FILE")]
+    pub recipe: Vec<String>,
+    /// A step before the learner: gain-ratio, pearson, relieff, rmio, cfs, best-first, sffs, pca,
+    /// undersample, smote or rsmote, with parameters as in pearson:keep=5; repeatable
+    #[arg(long, visible_alias = "method", value_name = "NAME")]
+    pub step: Vec<String>,
+    /// Keep the classes that the version before has too, and add pdc and pccm
+    #[arg(long)]
+    evolution: bool,
+}
+
+impl Method {
+    /// The recipes and then the learners that were named, or `default` where none was.
+    pub fn recipes(&self, default: &str) -> Result<Vec<Recipe>> {
+        let specs = |lists: &[String]| lists.iter().flat_map(|list| split_list(list)).collect::<Vec<_>>();
+        let mut recipes = Vec::new();
+        for spec in specs(&self.recipe) {
+            let is_file = spec.ends_with(".toml") || spec.contains(['/', '\\']);
+            recipes.push(if is_file {
+                Recipe::parse(&spec, &read(spec.as_ref())?)
+            } else {
+                Recipe::built_in(&spec)
+            }?);
+        }
+        for spec in specs(&self.learner) {
+            recipes.push(Recipe::of_learner(&spec)?);
+        }
+        if recipes.is_empty() {
+            recipes.push(Recipe::of_learner(default)?);
+        }
+        let steps = specs(&self.step);
+        let finish = |recipe: Recipe| {
+            Ok(Recipe { evolution: recipe.evolution || self.evolution, ..recipe }.after(&steps)?)
+        };
+        recipes.into_iter().map(finish).collect()
+    }
+
+    /// As [`Self::recipes`], for a command that takes one.
+    pub fn one_recipe(&self, default: &str) -> Result<Recipe> {
+        let mut recipes = self.recipes(default)?;
+        ensure!(
+            recipes.len() == 1,
+            "this command takes one learner or one recipe; to change a recipe's learner, write --recipe igr-sffs:learner=knn"
+        );
+        Ok(recipes.swap_remove(0))
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Split {
+    /// Stratified random folds; the default for one table
+    Folds,
+    /// Each table trains and the next one tests; the default for several tables
+    Versions,
+    /// Early releases train and later ones test; the default for a clone dataset
+    Time,
+}
+
+/// How rows are held out.
+#[derive(Args)]
+#[command(next_help_heading = "Testing")]
+pub struct Holdout {
+    /// How rows are held out
+    #[arg(long, value_enum)]
+    split: Option<Split>,
+    /// The number of folds [default: 10], or by time of test periods [default: 3]
+    #[arg(long, value_name = "N")]
+    folds: Option<usize>,
+}
+
+impl Holdout {
+    pub fn splitting(&self) -> Splitting {
+        let split = self.split.map(|split| match split {
+            Split::Folds => evaluate::Split::Folds,
+            Split::Versions => evaluate::Split::Versions,
+            Split::Time => evaluate::Split::Time,
+        });
+        Splitting { split, folds: self.folds }
+    }
+}
+
+/// The settings that apply to learning.
+#[derive(Args)]
+#[command(next_help_heading = "Settings")]
+pub struct Running {
+    /// How many releases a clone dataset's labels look ahead, if it has no window_end_order [default: 3]
+    #[arg(long, value_name = "N")]
+    horizon: Option<usize>,
+    /// Worker threads [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Seeds every random choice [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Print no progress and no notices
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+impl Running {
+    /// Checks the values and sizes the thread pool.
+    pub fn settings(&self) -> Result<Settings> {
+        let Self { horizon, threads, seed, quiet } = *self;
+        let settings = config::Options { horizon, threads, seed, quiet: Some(quiet), ..Default::default() }
+            .validate()?;
+        use_threads(settings.threads);
+        Ok(settings)
+    }
+}
+
+/// The learner of `evaluate` and `train` where none is named.
+pub const DEFAULT_LEARNER: &str = "boosted-trees";
+
+/// Refuses to write a result over one of the files that it is made from.
+pub fn spare<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>, output: Option<&Path>) -> Result<()> {
+    let Some(target) = output.and_then(|output| output.canonicalize().ok()) else { return Ok(()) };
+    let is_input = inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target));
+    ensure!(!is_input, "{} is one of the inputs; give -o another file", target.display());
+    Ok(())
+}

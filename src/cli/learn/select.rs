@@ -1,0 +1,55 @@
+//! `clonefate learn select`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::flags::{Holdout, Method, Running, Tables, spare};
+use crate::cli::output;
+use crate::cli::shared::PlainFormat;
+use crate::learn::problem::Problem;
+use crate::learn::select::study;
+use crate::report;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Without --step or --recipe, features are ranked by gain ratio. The learner is c45 unless named.
+
+Examples:
+  clonefate learn select KC1.arff
+  clonefate learn select KC1.arff --step cfs --learner naive-bayes
+  clonefate learn select clones.csv --recipe igr-sffs
+  clonefate learn select ant-1.3.csv ant-1.4.csv --evolution --step cfs"
+)]
+pub struct Args {
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: PlainFormat,
+    /// Write the result to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    tables: Tables,
+    #[command(flatten)]
+    method: Method,
+    #[command(flatten)]
+    holdout: Holdout,
+    #[command(flatten)]
+    running: Running,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let (settings, file) = (args.running.settings()?, args.output.as_deref());
+    spare(&args.tables.tables, file)?;
+    let mut recipe = args.method.one_recipe("c45")?;
+    if recipe.steps.is_empty() {
+        recipe = recipe.after(&["gain-ratio".into()])?;
+    }
+    let options = args.tables.options(std::slice::from_ref(&recipe), &settings)?;
+    let problem = Problem::new(&args.tables.sheets(None)?, &options)?;
+    let selection = study(&problem, &recipe, &args.holdout.splitting(), settings.seed)?;
+    match args.format {
+        PlainFormat::Text => output::styled(file, |out| report::learn::selection(out, &selection)),
+        PlainFormat::Json => output::raw(file, |out| report::json::write(out, &selection)),
+    }
+}

@@ -1,0 +1,264 @@
+//! Ensembles over any learners: bagging, AdaBoost, votes and stacking.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{C45, Classifier, Knn, Learner, Logistic, NaiveBayes, Svm};
+use crate::learn::error::within;
+use crate::learn::folds::Inner;
+use crate::learn::math::{add_scaled, rng, sigmoid};
+use crate::learn::scores::{THRESHOLD, auc};
+use crate::learn::{Column, Data, Result, Table};
+
+fn c45() -> Learner {
+    Learner::C45(C45::default())
+}
+
+fn validate_members(members: &[Learner]) -> Result<()> {
+    within("the length of members", members.len(), 1..=100)?;
+    members.iter().try_for_each(Learner::validate)
+}
+
+fn fit_members(members: &[Learner], data: &Data, seed: u64) -> Vec<Classifier> {
+    members.par_iter().map(|member| member.fit(data, seed)).collect()
+}
+
+/// Each member's predictions for rows that it was not trained on.
+fn held_out(members: &[Learner], data: &Data, folds: usize, seed: u64) -> Vec<Vec<f64>> {
+    let (inner, features) = (Inner::new(data, folds, seed), data.features());
+    members.iter().map(|member| inner.predict(member, &features)).collect()
+}
+
+/// The mean of models trained on bootstrap samples (Breiman, 1996).
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Bagging {
+    /// The learner that is bagged.
+    pub base: Box<Learner>,
+    /// How many models.
+    pub rounds: usize,
+}
+
+impl Default for Bagging {
+    fn default() -> Self {
+        Self { base: c45().into(), rounds: 10 }
+    }
+}
+
+impl Bagging {
+    pub(super) fn validate(&self) -> Result<()> {
+        within("rounds", self.rounds, 1..=10_000)?;
+        self.base.validate()
+    }
+
+    pub(super) fn fit(&self, data: &Data, seed: u64) -> Committee {
+        let member = |round: usize| {
+            let mut rng = rng(seed, round);
+            (1.0, self.base.fit(&data.bootstrap(&mut rng), rng.u64(..)))
+        };
+        Committee {
+            count: Count::Probabilities,
+            members: (0..self.rounds).into_par_iter().map(member).collect(),
+        }
+    }
+}
+
+/// AdaBoost.M1 (Freund and Schapire, 1996), or its asymmetric form that favours the positive class.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct AdaBoost {
+    /// The learner that is boosted.
+    pub base: Box<Learner>,
+    /// Learners that compete with the base; each round keeps the one of least weighted error.
+    pub rivals: Vec<Learner>,
+    /// The most rounds.
+    pub rounds: usize,
+    /// Whether only missed positive rows gain weight, and only correct negative rows lose it.
+    pub asymmetric: bool,
+}
+
+impl Default for AdaBoost {
+    fn default() -> Self {
+        Self { base: c45().into(), rivals: Vec::new(), rounds: 20, asymmetric: false }
+    }
+}
+
+impl AdaBoost {
+    pub(super) fn validate(&self) -> Result<()> {
+        within("rounds", self.rounds, 1..=10_000)?;
+        self.rivals.iter().chain([&*self.base]).try_for_each(Learner::validate)
+    }
+
+    pub(super) fn fit(&self, data: &Data, seed: u64) -> Classifier {
+        let (mut data, mut members) = (data.clone(), Vec::new());
+        let all: f64 = data.weights.iter().sum();
+        for round in 0..self.rounds {
+            let attempt = |learner: &Learner| {
+                let model = learner.fit(&data, rng(seed, round).u64(..));
+                let flags = model.predict(&data.table).into_iter().map(|probability| probability > THRESHOLD);
+                let wrong: Vec<_> =
+                    flags.zip(data.labels.iter()).map(|(flag, &label)| flag != label).collect();
+                let error: f64 =
+                    data.weights.iter().zip(&wrong).map(|(weight, &wrong)| weight * f64::from(wrong)).sum();
+                (error / all, model, wrong)
+            };
+            let better = |best: (f64, _, _), rival: (f64, _, _)| if rival.0 < best.0 { rival } else { best };
+            let (error, model, wrong) = self.rivals.iter().map(attempt).fold(attempt(&self.base), better);
+            if error <= 0.0 || error >= 0.5 - 1e-9 {
+                if members.is_empty() {
+                    return model;
+                }
+                break;
+            }
+            let alpha = 0.5 * ((1.0 - error) / error).ln();
+            members.push((alpha, model));
+            let (up, down) = (alpha.exp(), (-alpha).exp());
+            let factor = |row: usize| match (wrong[row], data.labels[row]) {
+                (true, false) | (false, true) if self.asymmetric => 1.0,
+                (true, _) => up,
+                (false, _) => down,
+            };
+            let weights: Vec<_> = (0..data.rows()).map(|row| data.weights[row] * factor(row)).collect();
+            let scale = all / weights.iter().sum::<f64>();
+            data = data.with_weights(weights.into_iter().map(|weight| weight * scale).collect());
+        }
+        Classifier::Committee(Committee { count: Count::Margin, members })
+    }
+}
+
+/// How a [`Vote`] is counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum VoteRule {
+    /// The mean of the probabilities.
+    Average,
+    /// The share of members that flag the row.
+    Majority,
+    /// The mean of the probabilities, each weighted by how far its member's held-out AUC is above 0.5.
+    Weighted,
+}
+
+/// A vote of different learners.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Vote {
+    /// Who votes.
+    pub members: Vec<Learner>,
+    /// How the votes are counted.
+    pub rule: VoteRule,
+    /// Fixed weights, one for each member, in place of those that the rule gives.
+    pub weights: Option<Vec<f64>>,
+}
+
+impl Default for Vote {
+    fn default() -> Self {
+        let members = vec![Learner::Knn(Knn::default()), c45(), Learner::Svm(Svm::default())];
+        Self { members, rule: VoteRule::Average, weights: None }
+    }
+}
+
+impl Vote {
+    pub(super) fn validate(&self) -> Result<()> {
+        if let Some(weights) = &self.weights {
+            within("the length of weights", weights.len(), self.members.len()..=self.members.len())?;
+            weights.iter().try_for_each(|&weight| within("weights", weight, 1e-9..=1e9))?;
+        }
+        validate_members(&self.members)
+    }
+
+    pub(super) fn fit(&self, data: &Data, seed: u64) -> Committee {
+        let skill = |predicted: &Vec<f64>| (auc(predicted, &data.labels).unwrap_or(0.5) - 0.5).max(1e-3);
+        let weights = self.weights.clone().unwrap_or_else(|| match self.rule {
+            VoteRule::Weighted => held_out(&self.members, data, 3, seed).iter().map(skill).collect(),
+            VoteRule::Average | VoteRule::Majority => vec![1.0; self.members.len()],
+        });
+        let count = if self.rule == VoteRule::Majority { Count::Flags } else { Count::Probabilities };
+        Committee {
+            count,
+            members: weights.into_iter().zip(fit_members(&self.members, data, seed)).collect(),
+        }
+    }
+}
+
+/// Weighted classifiers whose outputs are added up.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Committee {
+    count: Count,
+    pub(super) members: Vec<(f64, Classifier)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Count {
+    Probabilities,
+    Flags,
+    /// The weight for less the weight against, as log-odds.
+    Margin,
+}
+
+impl Committee {
+    pub fn predict(&self, table: &Table) -> Vec<f64> {
+        let (mut sums, mut all) = (vec![0.0; table.rows()], 0.0);
+        for (weight, member) in &self.members {
+            let mut votes = member.predict(table);
+            if self.count != Count::Probabilities {
+                votes.iter_mut().for_each(|vote| *vote = f64::from(*vote > THRESHOLD));
+            }
+            add_scaled(&mut sums, *weight, &votes);
+            all += weight;
+        }
+        let finish =
+            |sum: f64| if self.count == Count::Margin { sigmoid(2.0 * sum - all) } else { sum / all };
+        sums.into_iter().map(finish).collect()
+    }
+}
+
+/// A learner trained on the held-out predictions of others (Wolpert, 1992).
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Stacking {
+    /// The learners that see the features.
+    pub members: Vec<Learner>,
+    /// The learner that sees their probabilities.
+    pub meta: Box<Learner>,
+    /// Folds for the held-out predictions.
+    pub folds: usize,
+}
+
+impl Default for Stacking {
+    fn default() -> Self {
+        let members = vec![c45(), Learner::NaiveBayes(NaiveBayes {})];
+        Self { members, meta: Learner::Logistic(Logistic::default()).into(), folds: 5 }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stacked {
+    pub(super) members: Vec<Classifier>,
+    pub(super) meta: Box<Classifier>,
+}
+
+fn opinions(table: &Table, predictions: Vec<Vec<f64>>) -> Table {
+    let column = |(index, values)| Column::numeric(&format!("member {}", index + 1), values);
+    table.with_columns(predictions.into_iter().enumerate().map(column).collect())
+}
+
+impl Stacking {
+    pub(super) fn validate(&self) -> Result<()> {
+        within("folds", self.folds, 2..=100)?;
+        self.meta.validate()?;
+        validate_members(&self.members)
+    }
+
+    pub(super) fn fit(&self, data: &Data, seed: u64) -> Stacked {
+        let opinions = opinions(&data.table, held_out(&self.members, data, self.folds, seed));
+        let meta = self.meta.fit(&data.with_table(opinions), seed).into();
+        Stacked { members: fit_members(&self.members, data, seed), meta }
+    }
+}
+
+impl Stacked {
+    /// The members' probabilities, which are the meta learner's features.
+    pub(super) fn opinions(&self, table: &Table) -> Table {
+        opinions(table, self.members.iter().map(|member| member.predict(table)).collect())
+    }
+}

@@ -1,0 +1,101 @@
+//! Decides which columns are features, and of which kind.
+
+use rayon::prelude::*;
+
+use super::{Options, categories, is_clone_dataset, numbers};
+use crate::learn::read::{Cells, Declared, Sheet, looks_numeric};
+use crate::learn::{Column, Result};
+
+const IDENTIFIERS: &str = "id index key name version project package file filename path module class classname \
+    complextype method function repo release genealogy lineage commit";
+/// Text with more different values than this names rows, and does not describe them.
+const MAX_LEVELS: usize = 100;
+
+/// Whether a column's name says that it tells rows apart: `name`, `name.1`, `file_name`, `IDType`, `rowId`.
+pub fn is_identifier(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('.').unwrap_or(name);
+    let lower = stem.to_lowercase().replace([' ', '-'], "_");
+    let mut after_id = stem.strip_prefix("ID").unwrap_or_default().chars();
+    IDENTIFIERS.split(' ').any(|known| known == lower)
+        || ["id_", "unnamed"].iter().any(|start| lower.starts_with(start))
+        || ["_id", "_name"].iter().any(|end| lower.ends_with(end))
+        || ["Id", "ID"]
+            .iter()
+            .any(|end| stem.strip_suffix(end).is_some_and(|rest| rest.ends_with(char::is_lowercase)))
+        || after_id.next().is_some_and(char::is_uppercase) && after_id.next().is_some_and(char::is_lowercase)
+}
+
+/// A column is numeric if it is declared so, or if at least half of its first cells are meant as numbers.
+pub fn is_numeric(sheet: &Sheet, cells: &Cells) -> bool {
+    let known = cells.known().flatten().take(1000);
+    let numeric = known.clone().filter(|cell| sheet.number(cell).is_some() || looks_numeric(cell));
+    cells
+        .declared
+        .map_or_else(|| 2 * numeric.count() >= known.count(), |declared| declared == Declared::Numeric)
+}
+
+/// The feature columns of all sheets, joined.
+pub fn read(
+    sheets: &[Sheet],
+    target: &str,
+    options: &Options,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Column>> {
+    let sheet = &sheets[0];
+    let clones = is_clone_dataset(sheet);
+    let column = |cells: &Cells| {
+        let name = cells.name.as_str();
+        let unfit = match clones {
+            true => !name.starts_with("static_") && !name.starts_with("evolution_"),
+            false => {
+                is_identifier(name) || name.starts_with("label_") || cells.declared == Some(Declared::Text)
+            }
+        };
+        if options.ignore.is_match(name) {
+            Ok(None)
+        } else if options.nominal.is_match(name) {
+            categories(sheets, name).map(Some)
+        } else if unfit {
+            Ok(None)
+        } else if is_numeric(sheet, cells) {
+            Ok(Some(Column::numeric(name, numbers(sheets, name)?)))
+        } else {
+            let column = categories(sheets, name)?;
+            let levels = column.levels().map_or(0, <[_]>::len);
+            let names_rows = levels > MAX_LEVELS || levels > 10 && 2 * levels > column.values().len();
+            Ok((!names_rows).then_some(column))
+        }
+    };
+    let candidates: Vec<_> = sheet.columns.iter().filter(|cells| cells.name != target).collect();
+    let columns: Vec<Result<_>> = candidates.par_iter().map(|cells| column(cells)).collect();
+    let (mut features, mut others) = (Vec::new(), Vec::new());
+    for (cells, column) in candidates.iter().zip(columns) {
+        match column? {
+            Some(column) => features.push(column),
+            None => others.push(cells.name.as_str()),
+        }
+    }
+    let nominal: Vec<_> =
+        features.iter().filter(|column| column.levels().is_some()).map(Column::name).collect();
+    if clones {
+        notes.push("This is a clone dataset: only static_* and evolution_* columns are features.".into());
+        others.retain(|name| options.ignore.is_match(name));
+    }
+    for (names, what) in [(others, "Not features"), (nominal, "Read as categories")] {
+        notes.extend((!names.is_empty()).then(|| format!("{what}: {}.", names.join(", "))));
+    }
+    Ok(features)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identifiers_are_told_from_metrics_by_name() {
+        let names = "name name.1 IDType ID moduleId bug_id file_name Version".split(' ');
+        assert_eq!(names.filter(|name| !is_identifier(name)).collect::<Vec<_>>(), [""; 0]);
+        let metrics = "LOC_package NOM_project idle valid GRID IDF ATFD_method v.1".split(' ');
+        assert_eq!(metrics.filter(|name| is_identifier(name)).collect::<Vec<_>>(), [""; 0]);
+    }
+}

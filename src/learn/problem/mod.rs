@@ -1,0 +1,226 @@
+//! From files to a learning problem: which column is the class, which are features, which rows belong to
+//! which version or release, and a note for everything that was assumed.
+
+mod class;
+mod features;
+mod versions;
+
+use globset::GlobSet;
+use serde::Serialize;
+
+pub(super) use versions::{METRICS, for_prediction};
+
+use super::read::Sheet;
+use super::{Column, Data, Error, Result, Table, Target};
+
+/// The lifetime label of a clone dataset, which the papers predict.
+pub(super) const LIFETIME_LABEL: &str = "label_harmful";
+/// The label of a clone dataset that is predicted by default.
+const NEXT_LABEL: &str = "label_harmful_next";
+
+/// What the user says about the tables; the rest is found.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The class column.
+    pub target: Option<String>,
+    /// Its positive value.
+    pub positive: Option<String>,
+    /// Columns that are not features.
+    pub ignore: GlobSet,
+    /// Columns that are categories, whatever they look like.
+    pub nominal: GlobSet,
+    /// Whether a series of tables is cut to its common classes and gets `pdc` and `pccm`.
+    pub evolution: bool,
+    /// The column that names a class across versions.
+    pub key: Option<String>,
+    /// How many releases a clone dataset's labels look ahead, where it does not say so itself.
+    pub horizon: usize,
+    /// Whether a clone dataset's class is the papers' lifetime label, unless `target` names one.
+    pub published: bool,
+}
+
+/// The labelled rows of one or more tables.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub(super) data: Data,
+    pub(super) target: Target,
+    pub(super) tables: Vec<String>,
+    /// The table of each row.
+    pub(super) origins: Vec<usize>,
+    /// For a clone dataset, each row's place in time.
+    pub(super) moments: Option<Vec<Moment>>,
+    /// Whether the last features are `pdc` and `pccm`, made from the tables.
+    pub(super) evolved: bool,
+    notes: Vec<String>,
+}
+
+/// When a clone dataset's row was seen.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Moment {
+    pub repo: usize,
+    pub release: f64,
+    /// The last release that its label looks at.
+    pub window_end: f64,
+}
+
+/// What a result is about.
+#[derive(Clone, Debug, Serialize)]
+pub struct Overview {
+    /// The files.
+    pub tables: Vec<String>,
+    /// Rows with a label.
+    pub rows: usize,
+    /// Those of the positive class.
+    pub positives: usize,
+    /// The features' names.
+    pub features: Vec<String>,
+    /// The class.
+    pub target: Target,
+    /// What was assumed, skipped or sampled, as sentences.
+    pub notes: Vec<String>,
+}
+
+/// Whether a sheet was written by `clonefate export`.
+fn is_clone_dataset(sheet: &Sheet) -> bool {
+    ["release_order", "genealogy"].iter().all(|name| sheet.column(name).is_some())
+}
+
+/// The columns that say which row is which, as name and cells.
+pub fn identifying_columns(sheet: &Sheet) -> Vec<(String, Vec<String>)> {
+    let identifying = sheet.columns.iter().filter(|cells| features::is_identifier(&cells.name));
+    identifying.map(|cells| (cells.name.clone(), cells.iter().map(String::from).collect())).collect()
+}
+
+/// One column of all sheets as numbers.
+fn numbers(sheets: &[Sheet], name: &str) -> Result<Vec<f64>> {
+    let parts = sheets.iter().map(|sheet| sheet.numbers(sheet.require(name)?));
+    Ok(parts.collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// One column of all sheets as categories.
+fn categories(sheets: &[Sheet], name: &str) -> Result<Column> {
+    let parts = sheets.iter().map(|sheet| sheet.require(name)).collect::<Result<Vec<_>>>()?;
+    Ok(Column::nominal(name, parts.into_iter().flat_map(|cells| cells.known())))
+}
+
+fn origins(sheets: &[Sheet]) -> Vec<usize> {
+    sheets.iter().enumerate().flat_map(|(index, sheet)| sheet.lines().iter().map(move |_| index)).collect()
+}
+
+impl Problem {
+    /// Joins the sheets' rows. The first sheet decides the columns, and the others must have them too.
+    pub fn new(sheets: &[Sheet], options: &Options) -> Result<Self> {
+        let first = sheets.first().ok_or(Error::NoFeatures)?;
+        let mut notes: Vec<_> = sheets.iter().flat_map(|sheet| sheet.notes().to_vec()).collect();
+        let (target, labels) = class::read(sheets, options, &mut notes)?;
+        let mut table = Table::new(features::read(sheets, &target.column, options, &mut notes)?)?;
+        let origins = origins(sheets);
+        let mut rows: Vec<_> = (0..labels.len()).filter(|&row| labels[row].is_some()).collect();
+        if rows.len() < labels.len() {
+            notes.push(format!("Rows without a label are left out: {}.", labels.len() - rows.len()));
+        }
+        let is_series = sheets.len() > 1 && !is_clone_dataset(first);
+        if options.evolution && is_series {
+            let common;
+            (table, common) = versions::evolve(sheets, &table, &labels, options.key.as_deref(), &mut notes)?;
+            rows.retain(|&row| common[row]);
+        } else if options.evolution {
+            notes.push("pdc and pccm are not made, since they need a table for each version.".into());
+        }
+        let labels = rows.iter().map(|&row| labels[row] == Some(true)).collect();
+        let mut data = Data::new(if rows.len() < table.rows() { table.take(&rows) } else { table }, labels)?;
+        if !data.has_both_classes() {
+            return Err(Error::OneClass(format!(
+                "the {} rows with a value in `{}`",
+                rows.len(),
+                target.column
+            )));
+        }
+        let mut moments = None;
+        if is_clone_dataset(first) {
+            let (all, genealogies) = timeline(sheets, &target.column, options.horizon)?;
+            moments = Some(rows.iter().map(|&row| all[row]).collect());
+            data.groups = Some(rows.iter().map(|&row| genealogies[row]).collect());
+        }
+        Ok(Self {
+            data,
+            target,
+            tables: sheets.iter().map(|sheet| sheet.name.clone()).collect(),
+            origins: rows.iter().map(|&row| origins[row]).collect(),
+            moments,
+            evolved: options.evolution && is_series,
+            notes,
+        })
+    }
+
+    /// Deals the labels out at random. Whatever then scores above chance is a leak.
+    pub fn shuffle_labels(&mut self, seed: u64) {
+        let mut labels = self.data.labels.to_vec();
+        super::math::rng(seed, 4).shuffle(&mut labels);
+        self.data.labels = labels.into();
+        self.notes.push("The labels are shuffled, so nothing can be learnt.".into());
+    }
+
+    /// The names of the features.
+    pub fn features(&self) -> Vec<String> {
+        self.data.table.names()
+    }
+
+    /// The positions of the features for a recipe that does or does not use `pdc` and `pccm`.
+    pub(super) fn offered(&self, evolution: bool) -> Vec<usize> {
+        let withheld = if self.evolved && !evolution { METRICS.len() } else { 0 };
+        (0..self.data.table.columns().len() - withheld).collect()
+    }
+
+    /// A summary, with `notes` after the problem's own.
+    pub fn overview(&self, notes: impl IntoIterator<Item = String>) -> Overview {
+        let mut all = self.notes.clone();
+        for note in notes {
+            if !all.contains(&note) {
+                all.push(note);
+            }
+        }
+        Overview {
+            tables: self.tables.clone(),
+            rows: self.data.rows(),
+            positives: self.data.labels.iter().filter(|&&label| label).count(),
+            features: self.features(),
+            target: self.target.clone(),
+            notes: all,
+        }
+    }
+}
+
+/// Each row's moment, and a number for its genealogy.
+fn timeline(sheets: &[Sheet], target: &str, horizon: usize) -> Result<(Vec<Moment>, Vec<u32>)> {
+    let everywhere = |name: &str| sheets.iter().all(|sheet| sheet.column(name).is_some());
+    let releases = numbers(sheets, "release_order")?;
+    let repos = match everywhere("repo") {
+        true => categories(sheets, "repo")?.values().iter().map(|&code| code as usize).collect(),
+        false => origins(sheets),
+    };
+    let (ids, mut numbering) = (categories(sheets, "genealogy")?, rustc_hash::FxHashMap::default());
+    let mut number = |(&repo, id): (&usize, &f64)| {
+        let next = numbering.len() as u32;
+        *numbering.entry((repo, id.to_bits())).or_insert(next)
+    };
+    let genealogies: Vec<_> = repos.iter().zip(ids.values()).map(&mut number).collect();
+    let stated =
+        if everywhere("window_end_order") { numbers(sheets, "window_end_order")? } else { Vec::new() };
+    let mut last_seen = vec![f64::NEG_INFINITY; releases.len()];
+    for (&genealogy, &release) in genealogies.iter().zip(&releases) {
+        last_seen[genealogy as usize] = release.max(last_seen[genealogy as usize]);
+    }
+    let window_end = |row: usize| match stated.get(row).filter(|end| !end.is_nan()) {
+        // The lifetime label looks as far as the step that ends the genealogy.
+        _ if target == LIFETIME_LABEL => last_seen[genealogies[row] as usize] + 1.0,
+        Some(&end) => end,
+        None => releases[row] + horizon as f64,
+    };
+    let moment =
+        |row: usize| Moment { repo: repos[row], release: releases[row], window_end: window_end(row) };
+    Ok(((0..releases.len()).map(moment).collect(), genealogies))
+}
+
+#[cfg(test)]
+mod tests;

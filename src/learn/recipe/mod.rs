@@ -1,0 +1,156 @@
+//! Recipes: steps that prepare the rows, then a learner. Fitting one is given the training rows and
+//! nothing else, so no step can learn from a test row.
+
+mod spec;
+mod step;
+
+pub use spec::split_list;
+pub use step::Step;
+
+use serde::Deserialize;
+use toml::Value;
+
+use super::evaluate::Split;
+use super::pipeline::{Pipeline, Transform};
+use super::{Data, Error, Learner, Result};
+
+/// The built-in recipes, as name and file.
+pub const BUILT_IN: [(&str, &str); 5] = [
+    ("rmio-su-c45", include_str!("builtin/rmio-su-c45.toml")),
+    ("igr-sffs", include_str!("builtin/igr-sffs.toml")),
+    ("evolution-adaboost", include_str!("builtin/evolution-adaboost.toml")),
+    ("svm-harm", include_str!("builtin/svm-harm.toml")),
+    ("rsmote-pca-vote", include_str!("builtin/rsmote-pca-vote.toml")),
+];
+
+/// A method of learning.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Recipe {
+    /// What results call it.
+    #[serde(default)]
+    pub name: String,
+    /// One line on what it does.
+    #[serde(default)]
+    pub description: String,
+    /// Whether it learns from `pdc` and `pccm`, where there is a series of versions.
+    #[serde(default)]
+    pub evolution: bool,
+    /// How the published protocol splits a clone dataset; by default into random folds.
+    pub published_split: Option<Split>,
+    /// What is done to the training rows, in order.
+    #[serde(default, rename = "step")]
+    pub steps: Vec<Step>,
+    /// What learns from them.
+    pub learner: Learner,
+}
+
+impl Recipe {
+    /// A learner with no steps, written as `knn` or `knn:k=3`.
+    pub fn of_learner(spec: &str) -> Result<Self> {
+        let learner = spec.parse()?;
+        let (name, description) = (spec.into(), String::new());
+        Ok(Self { name, description, evolution: false, published_split: None, steps: Vec::new(), learner })
+    }
+
+    /// A built-in recipe, written as `igr-sffs` or, with changes, as `igr-sffs:keep=0.3,learner=knn`.
+    pub fn built_in(spec: &str) -> Result<Self> {
+        let (name, changes) = spec.split_once(':').unwrap_or((spec, ""));
+        let mut recipe = read(name, source(name)?)?;
+        for (key, value) in spec::parameters(changes).map_err(|problem| invalid(spec, problem))? {
+            if !spec::replace(&mut recipe, &key, &value) {
+                let remedy = format!("copy it with `clonefate learn recipes {name}` and edit the copy");
+                return Err(invalid(spec, format!("the recipe does not set `{key}`; {remedy}")));
+            }
+        }
+        Self::from_value(spec, recipe)
+    }
+
+    /// A recipe file's bytes. `name` is its name unless it gives one itself.
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        Self::from_value(name, read(name, &encoding_rs::UTF_8.decode(bytes).0)?)
+    }
+
+    fn from_value(name: &str, value: Value) -> Result<Self> {
+        let mut recipe: Self = spec::typed(value).map_err(|problem| invalid(name, problem))?;
+        let valid = recipe.steps.iter().try_for_each(Step::validate).and_then(|()| recipe.learner.validate());
+        valid.map_err(|problem| invalid(name, problem))?;
+        if recipe.name.is_empty() {
+            recipe.name = name.into();
+        }
+        Ok(recipe)
+    }
+
+    /// Puts steps, written as `cfs` or `smote:ratio=2`, before the recipe's own.
+    pub fn after(mut self, steps: &[String]) -> Result<Self> {
+        self.steps.splice(..0, steps.iter().map(|step| step.parse()).collect::<Result<Vec<_>>>()?);
+        self.name = [steps, &[self.name]].concat().join(" + ");
+        Ok(self)
+    }
+
+    /// A sentence for each part that would use only a sample of `rows` rows.
+    pub(super) fn caps(&self, rows: usize) -> Vec<String> {
+        let limits = self.steps.iter().map(|step| (step.name(), step.row_limit()));
+        let limits = limits.chain([("svm", self.learner.row_limit())]);
+        let sentence = |(name, limit): (&str, Option<usize>)| {
+            limit
+                .filter(|&limit| limit < rows)
+                .map(|limit| format!("`{name}` uses a sample of at most {limit} rows."))
+        };
+        limits.filter_map(sentence).collect()
+    }
+
+    /// Runs the steps, and returns the rows for the learner with the transforms that made their columns.
+    pub(super) fn prepare(&self, data: &Data, seed: u64) -> (Data, Vec<Transform>) {
+        let (mut data, mut transforms) = (data.clone(), Vec::new());
+        for step in &self.steps {
+            let applied = step.apply(&data, &self.learner, seed);
+            data = applied.data;
+            transforms.extend(applied.transform);
+        }
+        (data, transforms)
+    }
+
+    pub(super) fn fit(&self, train: &Data, seed: u64) -> Pipeline {
+        let (data, transforms) = self.prepare(train, seed);
+        Pipeline { transforms, classifier: self.learner.fit(&data, seed) }
+    }
+}
+
+/// The file of the built-in recipe called `name`.
+pub fn source(name: &str) -> Result<&'static str> {
+    let names = || BUILT_IN.map(|recipe| recipe.0).join(", ");
+    let found = BUILT_IN.iter().find(|recipe| recipe.0 == name).map(|recipe| recipe.1);
+    found.ok_or_else(|| invalid(name, format!("no such recipe; give a .toml file or one of {}", names())))
+}
+
+fn read(name: &str, text: &str) -> Result<Value> {
+    toml::from_str(text).map(Value::Table).map_err(|problem| invalid(name, problem))
+}
+
+fn invalid(name: &str, problem: impl ToString) -> Error {
+    Error::Recipe { name: name.into(), problem: problem.to_string().trim_end().into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_built_in_recipe_takes_changes() {
+        let recipe = Recipe::built_in("igr-sffs:keep=3,learner=knn:k=1").unwrap();
+        assert_eq!(recipe.steps[0], "gain-ratio:keep=3".parse().unwrap());
+        assert_eq!(recipe.learner, "knn:k=1".parse().unwrap());
+        assert!(!Recipe::built_in("evolution-adaboost:evolution=false,base=mlp").unwrap().evolution);
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        let message = |text: &str| Recipe::parse("mine.toml", text.as_bytes()).unwrap_err().to_string();
+        assert!(message("learner = 'j48'").contains("unknown variant `j48`, expected one of `c45`"));
+        assert!(message("learner = { name = 'knn', kk = 1 }").contains("unknown field `kk`"));
+        assert!(message("learner = 'knn:k=0'").contains("`k` is 0"));
+        assert!(message("step = ['cfs']").contains("missing field `learner`"));
+        assert!(message("\nlearner = ").contains("line 2"));
+    }
+}
