@@ -1,33 +1,53 @@
-//! Follows code clones through a repository's releases.
+//! Follows code clones through a repository's releases, and shows the fixes that missed a copy.
+//!
+//! A [`Source`] gives releases, and [`Project::analyse`] turns them into a [`model::History`],
+//! keeping its work in a [`Store`]. From there:
+//!
+//! - [`timelines`] gives each genealogy's life;
+//! - [`Scan`] adds the open missed fixes and the risk ranking;
+//! - [`dataset::rows`] gives the labelled rows, and [`learn`] the learners.
+//!
+//! [`check`] and [`TreeClones::find`] work on one version, and need no store. [`Settings`] come from
+//! [`Default`] or from [`config::Options`]. Work runs on rayon's current thread pool.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/harmful.rs")]
+//! ```
 
 pub mod config;
-pub mod model;
-
+pub mod dataset;
 pub mod learn;
-
-pub mod similarity;
-
-pub mod language;
-
+pub mod model;
 pub mod source;
 
+// The stages. They are reachable for the binary and the tests, and may change in any release.
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod label;
+#[doc(hidden)]
+pub mod language;
+#[doc(hidden)]
+pub mod parse;
+#[doc(hidden)]
+pub mod pipeline;
+#[doc(hidden)]
 pub mod store;
 
-pub mod parse;
+mod detect;
+mod genealogy;
+mod metrics;
+mod missed_fix;
+mod report;
+mod risk;
+mod similarity;
 
-pub mod detect;
-
-pub mod genealogy;
-
-pub mod label;
-pub mod metrics;
-pub mod missed_fix;
-
-pub mod dataset;
-pub mod risk;
-
-pub mod pipeline;
-
-pub mod report;
-
-pub mod cli;
+pub use config::Settings;
+pub use genealogy::timeline::{Event, Fate, Timeline, timelines};
+pub use pipeline::check::{Check, check};
+pub use pipeline::clones::TreeClones;
+pub use pipeline::scan::Scan;
+pub use pipeline::{Error, Progress, Project, open_store};
+pub use risk::{Backtest, Method, Ranking};
+pub use source::Source;
+pub use store::Store;

@@ -3,18 +3,30 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use super::shared::{PlainFormat, Shared};
+use super::shared::Shared;
 use super::{output, project};
 use crate::pipeline::missed_fixes::MissedFixes;
 use crate::pipeline::show::Shown;
 use crate::report::{findings, json, show};
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// For people
+    #[default]
+    Text,
+    /// One object with a `schema` number
+    Json,
+    /// A finding's edit carried over to the copy, for `git apply`
+    Patch,
+}
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   clonefate show g3fa94c1d20be
-  clonefate show g3fa9 --repo ../curl --all-edits")]
+  clonefate show g3fa9 --repo ../curl --all-edits
+  clonefate show f81c2 --format patch | git apply")]
 pub struct Args {
     /// An id that `scan` printed, or the start of one
     id: String,
@@ -29,7 +41,7 @@ pub struct Args {
     all_edits: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: PlainFormat,
+    format: Format,
     /// Write the result to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -46,16 +58,21 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         let finding = project.by_id(&args.id, [open, closed_late].concat(), |finding| finding.id)?;
         let flags = project::same_history(args.repo.as_deref(), &args.releases, &args.shared);
         match args.format {
-            PlainFormat::Text => output::styled(file, |out| findings::text::one(out, &finding, &flags))?,
-            PlainFormat::Json => output::raw(file, |out| json::write(out, &finding))?,
+            Format::Text => output::styled(file, |out| findings::text::one(out, &finding, &flags))?,
+            Format::Json => output::raw(file, |out| json::write(out, &finding))?,
+            Format::Patch if finding.patch.is_none() || finding.closed.is_some() => {
+                bail!("{} has no patch: it is closed, or its edit must be carried over by hand", finding.id)
+            }
+            Format::Patch => output::raw(file, |out| findings::patch::write(out, [&finding]))?,
         }
         return Ok(ExitCode::SUCCESS);
     }
     drop(store);
     let shown = Shown::new(&project, &args.id)?;
     match args.format {
-        PlainFormat::Text => output::styled(file, |out| show::text(out, &shown, args.all_edits))?,
-        PlainFormat::Json => output::raw(file, |out| show::json(out, &shown))?,
+        Format::Text => output::styled(file, |out| show::text(out, &shown, args.all_edits))?,
+        Format::Json => output::raw(file, |out| show::json(out, &shown))?,
+        Format::Patch => bail!("a genealogy has no patch; give a finding's id, which starts with `f`"),
     }
     Ok(ExitCode::SUCCESS)
 }

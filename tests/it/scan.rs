@@ -36,6 +36,18 @@ fn show_draws_the_timeline_with_its_edits() {
 }
 
 #[test]
+fn a_findings_patch_closes_it() {
+    let repo = demo();
+    let findings = repo.json(&["scan"])["findings"].clone();
+    let id = findings[0]["id"].as_str().unwrap();
+    repo.write("../one.patch", repo.stdout(&["show", id, "--format", "patch"]))
+        .git(&["apply", "../one.patch"]);
+    let left = repo.on_day(2000).commit("Carry the fix over").json(&["scan"])["findings"].clone();
+    assert_eq!(left.as_array().unwrap().len(), findings.as_array().unwrap().len() - 1);
+    assert!(repo.error(&["show", id, "--format", "patch"]).contains("has no patch"));
+}
+
+#[test]
 fn release_folders_are_a_history_too() {
     let repo = Repo::plain();
     repo.write("1.0/a.c", copy("a") + &copy("b"))

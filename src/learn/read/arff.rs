@@ -161,7 +161,9 @@ mod tests {
     fn mutated_files_load_or_give_an_error() {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut loaded = 0;
-        for _ in 0..4000 {
+        let rounds: usize =
+            std::env::var("CLONEFATE_FUZZ_ROUNDS").map_or(4000, |rounds| rounds.parse().unwrap());
+        for _ in 0..rounds {
             let mut bytes = SAMPLE.as_bytes().to_vec();
             for _ in 0..rng.usize(1..5) {
                 let (at, awkward) =
@@ -177,6 +179,6 @@ mod tests {
                 Sheet::parse("t", &bytes).and_then(|sheet| Problem::new(&[sheet], &Options::default()));
             loaded += usize::from(problem.is_ok());
         }
-        assert!((200..3800).contains(&loaded), "{loaded}");
+        assert!((rounds / 20..rounds * 19 / 20).contains(&loaded), "{loaded}");
     }
 }
