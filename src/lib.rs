@@ -48,6 +48,6 @@ pub use pipeline::check::{Check, check};
 pub use pipeline::clones::TreeClones;
 pub use pipeline::scan::Scan;
 pub use pipeline::{Error, Progress, Project, open_store};
-pub use risk::{Backtest, Method, Ranking};
+pub use risk::{Backtest, Bin, Method, Ranking};
 pub use source::Source;
 pub use store::Store;

@@ -1,9 +1,11 @@
 //! Where results go: standard output, or a file that is written whole or not at all.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+
+use crate::report::terminal::clean;
 
 /// Runs `write` on `file`, or on standard output where there is none. Colour codes reach only a
 /// terminal that wants them.
@@ -18,10 +20,19 @@ pub fn styled(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Res
     }
 }
 
-/// Runs `write` on `file`, or on standard output where there is none, byte for byte.
+/// Runs `write` on `file`, or on standard output where there is none, byte for byte. Only a
+/// terminal gets control characters spelt out.
 pub fn raw(file: Option<&Path>, write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> Result<()> {
     match file {
         Some(file) => to_file(file, write).with_context(|| format!("cannot write {}", file.display())),
+        None if io::stdout().is_terminal() => {
+            let mut bytes = Vec::new();
+            write(&mut bytes)?;
+            let text = String::from_utf8_lossy(&bytes);
+            to_stdout(buffered(io::stdout(), |out| {
+                text.lines().try_for_each(|line| writeln!(out, "{}", clean(line)))
+            }))
+        }
         None => to_stdout(buffered(io::stdout(), write)),
     }
 }

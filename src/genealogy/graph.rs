@@ -40,11 +40,6 @@ impl Graph {
         Self(graph)
     }
 
-    /// Every node, by release and then by genealogy.
-    pub fn nodes(&self) -> impl Iterator<Item = Node> + '_ {
-        self.0.node_weights().copied()
-    }
-
     /// Every link, as (earlier, later).
     pub fn links(&self) -> impl Iterator<Item = (Node, Node)> + '_ {
         self.0.edge_references().map(|edge| (self.0[edge.source()], self.0[edge.target()]))

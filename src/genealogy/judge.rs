@@ -9,7 +9,7 @@ use crate::model::{Change, FragmentRef, LineageId, Pattern, Reach};
 
 /// In a larger group each copy is compared with this many siblings, the next ones in turn. That
 /// still finds any inconsistency, since the comparisons go all the way round.
-pub const COMPARED_SIBLINGS: usize = 32;
+const COMPARED_SIBLINGS: usize = 32;
 
 /// A copy that lives through a step.
 struct Survivor<'a> {

@@ -12,7 +12,6 @@ pub mod timeline;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use judge::COMPARED_SIBLINGS;
 pub use memory::{Lineages, Memory};
 
 use crate::detect::Clones;

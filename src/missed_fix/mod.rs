@@ -31,7 +31,7 @@ pub use evidence::Occasion;
 pub use follow::{Step, occurrences};
 pub use intent::Intent;
 pub use ledger::{CaughtUp, Ledger, Page};
-pub use miss::{Miss, Spot, distinguish};
+pub use miss::{Miss, distinguish};
 pub use search::{Haystack, search};
 
 #[cfg(test)]
