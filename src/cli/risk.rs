@@ -5,24 +5,38 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
+use super::learn::flags::{read, read_recipe};
 use super::shared::Shared;
 use super::{output, project};
+use crate::learn::recipe::Recipe;
 use crate::report;
 use crate::risk::Method;
 use crate::risk::retrain::{self, Lesson};
+use crate::source::Source;
 
 #[derive(clap::Args)]
 pub struct MethodArgs {
     /// Rank with this model, from `clonefate learn train` or `clonefate retrain`
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    /// Rank with this recipe of `clonefate learn`, trained on the project's own history
+    #[arg(long, value_name = "NAME|FILE", conflicts_with = "model")]
+    recipe: Option<String>,
+    /// The same with a learner alone, such as random-forest or knn:k=3
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["model", "recipe"])]
+    learner: Option<String>,
 }
 
 impl MethodArgs {
     pub fn read(&self) -> Result<Method> {
-        let Some(file) = &self.model else { return Ok(Method::shipped()?) };
-        let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-        Method::from_model_file(&bytes).with_context(|| file.display().to_string())
+        Ok(match self {
+            Self { model: Some(file), .. } => {
+                Method::from_model_file(&read(file)?).with_context(|| file.display().to_string())?
+            }
+            Self { recipe: Some(spec), .. } => Method::Recipe(read_recipe(spec)?),
+            Self { learner: Some(spec), .. } => Method::Recipe(Recipe::of_learner(spec)?),
+            _ => Method::shipped()?,
+        })
     }
 }
 
@@ -43,7 +57,7 @@ pub struct Args {
 
 pub fn retrain(args: &Args) -> Result<ExitCode> {
     let settings = args.shared.settings(None)?;
-    let sources = args.repos.iter().map(|repo| crate::source::Source::repository(repo));
+    let sources = args.repos.iter().map(|repo| Source::repository(repo));
     let mut lessons = Vec::new();
     for source in sources.collect::<Result<Vec<_>, _>>()? {
         let (mut project, _) = project::analyse(&source, &settings, args.shared.db.as_deref())?;

@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let method = args.method.read()?;
     let (mut project, mut store) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
     if method.reads_commits() {
-        project.read_commits()?;
+        project.recall_commits(&mut store)?;
     }
     let mut result = Scan::new(&project, &method, &mut store)?;
     drop(store);

@@ -102,16 +102,21 @@ impl Model {
 
     /// Trains `recipe` on all rows of `problem`, and says what it was trained on.
     pub fn train(recipe: &Recipe, problem: &Problem, seed: u64) -> (Self, Overview) {
-        let mut pipeline = recipe.fit(&problem.data, seed);
+        let model = Self { target: problem.target.clone(), ..Self::of_recipe(recipe, &problem.data, seed) };
+        (model, problem.overview(recipe.caps(problem.data.rows())))
+    }
+
+    /// Trains `recipe` on all of `data`.
+    pub fn of_recipe(recipe: &Recipe, data: &Data, seed: u64) -> Self {
+        let mut pipeline = recipe.fit(data, seed);
         // Columns that are dropped at once need not be there at prediction time.
-        let mut needed = problem.data.table.clone();
+        let mut needed = data.table.clone();
         while let Some(keep @ Transform::Keep(_)) = pipeline.transforms.first() {
             needed = keep.apply(&needed);
             pipeline.transforms.remove(0);
         }
         let features = needed.columns().iter().map(Feature::of).collect();
-        let model = Self { name: recipe.name.clone(), target: problem.target.clone(), features, pipeline };
-        (model, problem.overview(recipe.caps(problem.data.rows())))
+        Self { name: recipe.name.clone(), target: Target::default(), features, pipeline }
     }
 
     /// The model for people, line by line: a tree, rules or coefficients in full, and others in brief.

@@ -26,6 +26,7 @@ pub(crate) fn percent(probability: f64) -> String {
 pub(crate) fn meaning(basis: &Basis) -> String {
     match basis {
         Basis::Blend { horizon, .. } => chance_within(*horizon),
+        Basis::Recipe { name, horizon } => format!("{}, by {name}", chance_within(*horizon)),
         Basis::Model { name, target } => format!("chance of {target}, by your {name} model"),
     }
 }

@@ -130,3 +130,39 @@ impl Examples {
         Self { horizon: settings.horizon, today, past, test, early, tested }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::model::{CloneType, Metrics, ReleaseInfo, ReleaseRecord};
+
+    #[test]
+    fn no_early_label_looks_at_a_test_release() {
+        let group = Arc::new(Group {
+            genealogy: GenealogyId::new(1),
+            clone_type: CloneType::Exact,
+            similarity: 1.0,
+            members: Vec::new(),
+            metrics: Metrics::default(),
+        });
+        let release = |at: usize| ReleaseRecord {
+            info: ReleaseInfo {
+                predecessor: at.checked_sub(1),
+                next: (at < 12).then_some(at + 1),
+                ..ReleaseInfo::default()
+            },
+            groups: vec![group.clone()],
+            ..ReleaseRecord::default()
+        };
+        let history =
+            History { releases: (0..=12).map(release).collect(), tip: Some(12), ..History::default() };
+        let Examples { today, past, test, early, .. } = Examples::new(&history, &Settings::default(), 100);
+        let releases = |rows: Vec<Example>| rows.iter().map(|row| row.release).collect::<Vec<_>>();
+        assert_eq!(
+            [today, past, test, early].map(releases),
+            [vec![12], (0..=9).collect(), vec![8, 9], (0..=4).collect()]
+        );
+    }
+}

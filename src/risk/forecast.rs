@@ -3,7 +3,9 @@
 
 use super::Error;
 use super::examples::{self, Example};
+use crate::dataset::feature_columns;
 use crate::learn::learner::Logistic;
+use crate::learn::recipe::Recipe;
 use crate::learn::{Learner, Model, Scaling};
 
 /// The features that the default method reads, by family.
@@ -135,6 +137,15 @@ impl Forecaster {
         let model = Model::fit(&regression(OWN_RIDGE), &data, seed)?;
         let share = MOST_OWN_SHARE * evidence as f64 / (evidence as f64 + HALFWAY);
         Ok(Self::Blend(prior.into(), Some((model, share))))
+    }
+
+    /// Trains a recipe on all features of a project's `own` rows.
+    pub fn of_recipe(recipe: &Recipe, own: &[Example], seed: u64) -> Result<Self, Error> {
+        if examples::rarer_class(own) < LEAST_OF_A_CLASS {
+            return Err(Error::ShortHistory(recipe.name.clone()));
+        }
+        let data = examples::data(&own.iter().collect::<Vec<_>>(), feature_columns().map(|column| column.0))?;
+        Ok(Self::Single(Model::of_recipe(recipe, &data, seed)))
     }
 
     /// The weight of the project's own history in a blend.

@@ -14,6 +14,7 @@ pub use backtest::{Backtest, Bin};
 pub use corpus::Corpus;
 
 use crate::config::Settings;
+use crate::learn::recipe::Recipe;
 use crate::learn::{self, Model};
 use crate::model::{GenealogyId, History, Pattern};
 use examples::{Example, Examples};
@@ -32,6 +33,11 @@ pub enum Error {
         .0
     )]
     ForeignModel(String),
+    /// A recipe has nothing to learn from.
+    #[error(
+        "`{0}` learns from this project's history alone, which has too few groups that were changed inconsistently, or too few that were not; leave out --recipe and --learner to rank with the shipped model"
+    )]
+    ShortHistory(String),
     /// Too few projects to leave one out.
     #[error(
         "retraining needs two or more repositories in which some groups were changed inconsistently and some were not; give more, or longer, histories"
@@ -44,6 +50,8 @@ pub enum Error {
 pub enum Method {
     /// A model of other projects, blended with one of this project's own history.
     Blend(Corpus),
+    /// A recipe of the learning core, trained on this project's own history.
+    Recipe(Recipe),
     /// A model from the learning core, as it is.
     Model(Model),
 }
@@ -71,6 +79,7 @@ impl Method {
     pub fn reads_commits(&self) -> bool {
         match self {
             Self::Blend(_) => false,
+            Self::Recipe(_) => true,
             Self::Model(model) => model.features().any(needs_commits),
         }
     }
@@ -79,6 +88,7 @@ impl Method {
     pub fn identity(&self) -> Vec<u8> {
         match self {
             Self::Blend(corpus) => corpus.to_bytes(),
+            Self::Recipe(recipe) => format!("{recipe:?}").into(),
             Self::Model(model) => model.to_bytes(),
         }
     }
@@ -125,6 +135,13 @@ pub enum Basis {
         /// The weight of the project's own history, from 0 to 1.
         own_share: f64,
     },
+    /// See [`Method::Recipe`].
+    Recipe {
+        /// Its name.
+        name: String,
+        /// How many releases the probabilities look ahead.
+        horizon: usize,
+    },
     /// See [`Method::Model`].
     Model {
         /// The learner or recipe that made it.
@@ -158,6 +175,17 @@ pub fn rank(
             let projects = corpus.projects() - usize::from(left_out.is_some());
             let own_share = forecaster.own_share();
             (Basis::Blend { horizon, projects, left_out, own_share }, forecaster, backtest?)
+        }
+        Method::Recipe(recipe) => {
+            let train = |rows: &[Example]| Forecaster::of_recipe(recipe, rows, seed);
+            let backtest = || match Backtest::run(&examples, || train(&examples.early)) {
+                Err(Error::ShortHistory(_)) => {
+                    Ok(Backtest::refused("too little history before the test releases"))
+                }
+                other => other,
+            };
+            let (forecaster, backtest) = rayon::join(|| train(&examples.past), backtest);
+            (Basis::Recipe { name: recipe.name.clone(), horizon }, forecaster?, backtest?)
         }
         Method::Model(model) => (
             Basis::Model { name: model.name.clone(), target: model.target.column.clone() },

@@ -79,6 +79,35 @@ fn one_release_gets_a_ranking_and_is_told_why_there_is_no_backtest() {
 }
 
 #[test]
+fn any_method_of_the_learning_core_can_rank() {
+    let repo = project("m", 14);
+    repo.stdout(&["export", "-o", "rows.csv"]);
+    repo.stdout(&[
+        "learn",
+        "train",
+        "rows.csv",
+        "--target",
+        "label_harmful_next",
+        "--learner",
+        "c45",
+        "-o",
+        "c45.model",
+    ]);
+    for [flag, value] in [["--recipe", "rmio-su-c45"], ["--learner", "logistic"], ["--model", "c45.model"]] {
+        let scan = repo.json(&["scan", flag, value]);
+        let chances = probabilities(&scan);
+        assert!(chances[BUSY - 1] > 0.5 && chances[BUSY] < 0.5, "{value}: {chances:?}");
+        // Nothing says that a model from a file has not seen the test releases.
+        assert_eq!(scan["backtest"]["auc"].is_null(), flag == "--model", "{value}");
+    }
+    assert!(repo.error(&["scan", "--until", "v1.2", "--learner", "c45"]).contains("leave out --recipe"));
+
+    repo.write("other.csv", "height,class\n1,0\n2,0\n3,0\n7,1\n8,1\n9,1\n");
+    repo.stdout(&["learn", "train", "other.csv", "--learner", "logistic", "-o", "other.model"]);
+    assert!(repo.error(&["scan", "--model", "other.model"]).contains("reads `height`, which is no feature"));
+}
+
+#[test]
 fn a_retrained_model_leaves_out_the_project_that_it_ranks() {
     let [a, b, c] = ["a", "b", "c"].map(|prefix| project(prefix, 6));
     let [model, shallow] = ["ours.model", "shallow"].map(|name| a.beside(name).display().to_string());

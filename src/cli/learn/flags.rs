@@ -90,6 +90,12 @@ impl Tables {
     }
 }
 
+/// A recipe file, or a built-in recipe.
+pub fn read_recipe(spec: &str) -> Result<Recipe> {
+    let is_file = spec.ends_with(".toml") || spec.contains(['/', '\\']);
+    Ok(if is_file { Recipe::parse(spec, &read(spec.as_ref())?) } else { Recipe::built_in(spec) }?)
+}
+
 /// What learns.
 #[derive(Args)]
 #[command(next_help_heading = "Method")]
@@ -117,12 +123,7 @@ impl Method {
         let specs = |lists: &[String]| lists.iter().flat_map(|list| split_list(list)).collect::<Vec<_>>();
         let mut recipes = Vec::new();
         for spec in specs(&self.recipe) {
-            let is_file = spec.ends_with(".toml") || spec.contains(['/', '\\']);
-            recipes.push(if is_file {
-                Recipe::parse(&spec, &read(spec.as_ref())?)
-            } else {
-                Recipe::built_in(&spec)
-            }?);
+            recipes.push(read_recipe(&spec)?);
         }
         for spec in specs(&self.learner) {
             recipes.push(Recipe::of_learner(&spec)?);

@@ -1,7 +1,7 @@
 //! `clonefate learn`: the learning core on any CSV or ARFF table.
 
 mod evaluate;
-mod flags;
+pub mod flags;
 mod model;
 mod select;
 
