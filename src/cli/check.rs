@@ -12,7 +12,7 @@ use crate::model::Level;
 use crate::pipeline::check::check;
 use crate::pipeline::risk::NewGroups;
 use crate::report::check::{self as report, Outcome};
-use crate::report::risk;
+use crate::report::{html, risk};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -68,7 +68,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
     let new_groups = args.risk.then(|| NewGroups::find(&source, &settings, &comparison)).transpose()?;
     let new_groups = new_groups.as_ref();
-    if let Some(new) = new_groups.filter(|_| !matches!(args.format, Format::Text | Format::Json)) {
+    if let Some(new) =
+        new_groups.filter(|_| !matches!(args.format, Format::Text | Format::Json | Format::Html))
+    {
         // The other formats hold findings only.
         risk::new_groups(&mut anstream::stderr(), new)?;
     }
@@ -80,6 +82,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     match args.format {
         Format::Text => output::styled(file, |out| report::text(out, &outcome, args.all)),
         Format::Json => output::raw(file, |out| report::json(out, &outcome)),
+        Format::Html => output::raw(file, |out| html::check(out, &source, &outcome)),
         format => findings::print(
             format,
             file,

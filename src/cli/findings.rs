@@ -23,6 +23,8 @@ pub enum Format {
     Text,
     /// Everything, as one object
     Json,
+    /// One web page that works offline
+    Html,
     /// SARIF 2.1.0, for code scanning
     Sarif,
     /// Annotations for GitHub Actions
@@ -110,6 +112,6 @@ pub fn print(
         Format::Github => github::write(out, strong),
         Format::Gitlab => gitlab::write(out, strong),
         Format::Patch => patch::write(out, strong),
-        Format::Markdown | Format::Text | Format::Json => markdown::write(out, findings),
+        Format::Markdown | Format::Text | Format::Json | Format::Html => markdown::write(out, findings),
     })
 }

@@ -9,12 +9,15 @@ use super::findings::{self, AcceptedFile, FailOn, Format};
 use super::risk::MethodArgs;
 use super::shared::Shared;
 use super::{output, project};
+use crate::pipeline::dossier::Dossier;
 use crate::pipeline::scan::Scan;
+use crate::report::html;
 use crate::report::scan::{self, Screen};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   clonefate scan
+  clonefate scan --format html -o report.html
   clonefate scan ../curl --until curl-8_0_0 --format json
   clonefate scan --releases lib-1.0.tar.gz lib-1.1.zip lib-2.0/")]
 pub struct Args {
@@ -63,6 +66,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     match args.format {
         Format::Text => output::styled(file, |out| scan::text(out, &result, &screen))?,
         Format::Json => output::raw(file, |out| scan::json(out, &result))?,
+        Format::Html => {
+            let dossier = Dossier::new(&result)?;
+            output::raw(file, |out| html::scan(out, &dossier, screen.flags))?;
+        }
         format => findings::print(format, file, open, args.all || args.fail_on == FailOn::Note, &settings)?,
     }
     Ok(args.fail_on.exit_code(open))

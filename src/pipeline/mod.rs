@@ -3,6 +3,7 @@
 mod activity;
 pub mod check;
 pub mod clones;
+pub mod dossier;
 pub mod export;
 mod findings;
 mod history;

@@ -53,12 +53,7 @@ pub fn text(out: &mut dyn Write, outcome: &Outcome<'_>, all: bool) -> io::Result
     }
 
     let (base, target) = (clean(&comparison.base_name), clean(&comparison.target_name));
-    let scope = match (check.changed_files, check.edits) {
-        (0, _) if check.tally.files == 0 => "no source file in a supported language".to_owned(),
-        (0, _) => "no source file changed".to_owned(),
-        (files, 0) => format!("no edit in {} that a copy could lack", count(files, "changed file")),
-        (files, edits) => format!("{} in {}", count(edits, "edit"), count(files, "changed file")),
-    };
+    let scope = scope(check);
     let found = match findings::tally(&check.findings) {
         tally if tally.is_empty() => "No missed fix".to_owned(),
         tally => tally,
@@ -73,6 +68,16 @@ pub fn text(out: &mut dyn Write, outcome: &Outcome<'_>, all: bool) -> io::Result
         writeln!(out, "To keep a copy as it is, run {}", paint(KEY, accept))?;
     }
     Ok(())
+}
+
+/// What a check looked at, in a few words.
+pub(super) fn scope(check: &Check) -> String {
+    match (check.changed_files, check.edits) {
+        (0, _) if check.tally.files == 0 => "no source file in a supported language".to_owned(),
+        (0, _) => "no source file changed".to_owned(),
+        (files, 0) => format!("no edit in {} that a copy could lack", count(files, "changed file")),
+        (files, edits) => format!("{} in {}", count(edits, "edit"), count(files, "changed file")),
+    }
 }
 
 /// Prints the result as one object.

@@ -159,7 +159,7 @@ pub(super) fn copies(group: &Group) -> String {
     }
 }
 
-fn pattern_counts(scan: &Scan<'_>) -> BTreeMap<Pattern, usize> {
+pub(super) fn pattern_counts(scan: &Scan<'_>) -> BTreeMap<Pattern, usize> {
     let history = &scan.project.history;
     let mut counts: BTreeMap<_, _> = Pattern::ALL.iter().map(|&pattern| (pattern, 0)).collect();
     for record in &history.releases {

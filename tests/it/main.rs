@@ -1,11 +1,15 @@
 //! End-to-end tests, in one binary so that it is linked once.
 
+#[cfg(unix)]
+mod browser;
 mod check;
 mod clones;
 mod code;
 mod ctags;
 mod export;
 mod genealogies;
+#[cfg(unix)]
+mod html;
 mod languages;
 mod manual;
 mod missed_fixes;

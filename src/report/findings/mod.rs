@@ -75,7 +75,7 @@ fn account(finding: &Finding, edited: &str) -> String {
 }
 
 /// What a line starts with in a diff.
-fn sign(line: &Line) -> char {
+pub(super) fn sign(line: &Line) -> char {
     match line.role {
         Role::Context => ' ',
         Role::Removed => '-',

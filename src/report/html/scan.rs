@@ -1,0 +1,126 @@
+//! The page of a scan.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::findings::Findings;
+use super::genealogies::Genealogies;
+use super::page;
+use crate::genealogy::timeline::Timeline;
+use crate::model::{Level, Moment, Pattern, ReleaseInfo};
+use crate::pipeline::dossier::Dossier;
+use crate::pipeline::scan::Scan;
+use crate::report::scan::pattern_counts;
+use crate::report::{risk, tally};
+use crate::risk::{Backtest, Basis};
+use crate::source::SetAside;
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "scan")]
+struct Report<'a> {
+    forge: Option<String>,
+    /// The flags with which `show` sees the same history.
+    flags: &'a str,
+    releases: Vec<&'a ReleaseInfo>,
+    tip: Option<usize>,
+    /// The releases that lead to the tip, oldest first.
+    trend: Vec<Point>,
+    size: Option<String>,
+    settings: String,
+    omissions: Vec<String>,
+    set_aside: &'a [SetAside],
+    patterns: BTreeMap<Pattern, usize>,
+    findings: Findings<'a>,
+    genealogies: Genealogies<'a>,
+    risk: Risk<'a>,
+}
+
+/// What goes with the ranking. Each group's own risk is part of its genealogy.
+#[derive(Serialize)]
+struct Risk<'a> {
+    meaning: String,
+    basis: &'a Basis,
+    verdict: Vec<String>,
+    backtest: &'a Backtest,
+}
+
+#[derive(Serialize)]
+struct Point {
+    release: usize,
+    groups: usize,
+    /// The groups that had been changed inconsistently by then.
+    harmful: usize,
+    /// The errors and warnings open then, of those that are still open or were closed late.
+    open: usize,
+}
+
+/// Writes a scan as a page. `flags` are those with which `show` sees the same history.
+pub fn scan(out: &mut dyn Write, dossier: &Dossier<'_>, flags: &str) -> io::Result<()> {
+    let (scan, project) = (dossier.scan, dossier.scan.project);
+    let (history, settings, fixes) = (&project.history, project.settings, &scan.missed_fixes);
+    let mut way: Vec<usize> = history.tip.into_iter().flat_map(|tip| history.chain(tip)).collect();
+    way.reverse();
+    let mut on_the_way = vec![false; history.releases.len()];
+    way.iter().for_each(|&at| on_the_way[at] = true);
+    let tally = history.tip.map(|tip| &history.releases[tip].tally);
+    let report = Report {
+        forge: project.source.web_url(),
+        flags,
+        releases: history.releases.iter().map(|record| &record.info).collect(),
+        tip: history.tip,
+        trend: trend(scan, &way),
+        size: tally.map(tally::size),
+        settings: format!(
+            "A clone has at least {} tokens and {} lines, and a similarity of {} or more.",
+            settings.min_tokens, settings.min_lines, settings.similarity
+        ),
+        omissions: tally.map(tally::omissions).unwrap_or_default(),
+        set_aside: &project.plan.set_aside,
+        patterns: pattern_counts(scan),
+        findings: Findings::new(&fixes.open, &fixes.closed_late, &fixes.accepted),
+        genealogies: Genealogies::new(dossier, &on_the_way),
+        risk: Risk {
+            meaning: risk::meaning(&scan.ranking.basis),
+            basis: &scan.ranking.basis,
+            verdict: risk::verdict(&scan.ranking.backtest),
+            backtest: &scan.ranking.backtest,
+        },
+    };
+    page::write(out, &history.name, &report)
+}
+
+fn trend(scan: &Scan<'_>, way: &[usize]) -> Vec<Point> {
+    let releases = &scan.project.history.releases;
+    let first_inconsistent = |timeline: &Timeline<'_>| {
+        let event = timeline.events.iter().find(|event| event.step.has(Pattern::Inconsistent))?;
+        // A side branch may go on after the tip, and its steps count there too.
+        Some((timeline.genealogy, event.release.min(*way.last()?)))
+    };
+    let harmful_since: FxHashMap<_, _> = scan.timelines.iter().filter_map(first_inconsistent).collect();
+    let positions: FxHashMap<&str, usize> =
+        way.iter().enumerate().map(|(position, &at)| (&*releases[at].info.name, position)).collect();
+    let position = |moment: &Moment| positions.get(moment.release.as_deref()?).copied();
+    let stretches: Vec<_> = (scan.missed_fixes.open.iter().chain(&scan.missed_fixes.closed_late))
+        .filter(|finding| finding.level > Level::Note)
+        .filter_map(|finding| {
+            Some(position(&finding.made)?..finding.closed.as_ref().map_or(Some(way.len()), position)?)
+        })
+        .collect();
+    let point = |(position, &release): (usize, &usize)| {
+        let groups = &releases[release].groups;
+        Point {
+            release,
+            groups: groups.len(),
+            harmful: groups
+                .iter()
+                .filter_map(|group| harmful_since.get(&group.genealogy))
+                .filter(|&&since| since <= release)
+                .count(),
+            open: stretches.iter().filter(|stretch| stretch.contains(&position)).count(),
+        }
+    };
+    way.iter().enumerate().map(point).collect()
+}

@@ -1,0 +1,125 @@
+// Today's groups by risk, and how far that ranking can be trusted.
+
+const CURVE_HEIGHT = 250;
+
+/**
+ * @param {ScanReport} report
+ * @returns {View}
+ */
+function riskView(report) {
+  const title = "Risk";
+  const { meaning, basis, verdict, backtest } = report.risk;
+  const ranked = report.genealogies.listed.flatMap((one) => (one.risk ? [{ one, ...one.risk }] : []));
+  ranked.sort((a, b) => b.probability - a.probability);
+  if (!ranked.length) {
+    return {
+      title,
+      content: [
+        heading(null, title),
+        emptyState("Nothing to rank", "The latest release has no clone group."),
+      ],
+    };
+  }
+  /** @type {Column<(typeof ranked)[number]>[]} */
+  const columns = [
+    {
+      label: "Risk",
+      style: "number",
+      cell: (row) => el("b", chance(row.probability)),
+      key: (row) => row.probability,
+    },
+    { label: "", style: "extra", cell: (row) => meter(row.probability, "info") },
+    {
+      label: "Group",
+      style: "main",
+      cell: (row) => [...genealogyCell(report, row.one), el("div.detail.instead", row.reasons.join("; "))],
+    },
+    { label: "Why", style: "extra.wraps", cell: (row) => capitalised(row.reasons.join("; ")) },
+    {
+      label: "Copies",
+      style: "number.extra",
+      cell: (row) => number(row.one.size),
+      key: (row) => row.one.size,
+    },
+  ];
+  const ranking = el("div");
+  const source = basis.kind === "blend" && [
+    ` It is learnt from ${count(basis.projects, "other project")}`,
+    basis.own_share > 0
+      ? `, and from this one’s own history with a weight of ${percent(basis.own_share)}.`
+      : ".",
+  ];
+  const content = [
+    heading(null, "Which groups will drift next", [`Risk is the ${meaning}.`, source]),
+    el("p.verdict", verdict.join(" ")),
+    backtest.auc !== null && backtestCards(backtest),
+    section(
+      "The ranking",
+      `${count(ranked.length, "group")}, each with the facts that do most to set it apart.`,
+      ranking,
+    ),
+  ];
+  return { title, content, update: (settings) => fill(ranking, sortableTable(columns, ranked, settings)) };
+}
+
+/** @param {Backtest} backtest */
+function backtestCards(backtest) {
+  /** @type {[string, ?number, ?number][]} */
+  const scores = [
+    ["AUC within a release", backtest.release_auc, backtest.baseline_release_auc],
+    ["AUC for missed fixes", backtest.missed_fix_auc, backtest.baseline_missed_fix_auc],
+  ];
+  const known = scores.filter(([, own]) => own !== null);
+  const others = known.map(
+    ([name, own, size]) => ` ${name}: ${score(own, 2)}, and ${score(size, 2)} by size.`,
+  );
+  const curves = chartCard("The backtest, beside size alone", `Higher is better.${others.join("")}`, {
+    x: shareAxis("Other groups flagged"),
+    y: shareAxis("Drifting groups caught"),
+    height: CURVE_HEIGHT,
+    series: [
+      { label: `This ranking (AUC ${score(backtest.auc, 2)})`, style: "s0", points: backtest.roc },
+      {
+        label: `Size alone (${score(backtest.baseline_auc, 2)})`,
+        style: "s1",
+        points: backtest.baseline_roc,
+      },
+      guide("Chance", 0, 1),
+    ],
+  });
+  const gap = `On the diagonal, a risk means what it says. The mean gap is ${score(100 * (backtest.calibration_error ?? 0), 1)} points.`;
+  const points = backtest.calibration.map((bin) => [bin.predicted, bin.observed]);
+  const calibration = chartCard("Predicted against observed", gap, {
+    x: shareAxis("Predicted risk"),
+    y: shareAxis("Groups that then drifted"),
+    height: CURVE_HEIGHT,
+    series: [{ label: "Observed", style: "s0.dots", points }, guide("As predicted", 0, 1)],
+  });
+  return el("div.figures", curves, calibration);
+}
+
+/**
+ * The groups that a checked change brings.
+ * @param {NewGroup[]} groups
+ */
+function newGroupSection(groups) {
+  const title = "New clone groups";
+  if (!groups.length) return section(title, "This change brings none.");
+  /** @param {NewGroup} group */
+  const copies = ({ fragments, reasons }) => [
+    capitalised(reasons.join("; ")),
+    ...fragments.map((place) =>
+      el("div.detail", el("code", place.function), pathLabel(place.path, place.start_line)),
+    ),
+  ];
+  /** @type {Column<NewGroup>[]} */
+  const columns = [
+    { label: "Risk", style: "number", cell: (group) => el("b", chance(group.probability)) },
+    { label: "Group", style: "main", cell: copies },
+  ];
+  return section(
+    title,
+    "Each with its chance of an inconsistent change. They never fail the gate.",
+    table(columns, groups),
+  );
+}

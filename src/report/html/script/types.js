@@ -1,0 +1,131 @@
+// The block of data that a page holds. This file is for readers and type checkers, and is not embedded.
+
+/**
+ * @typedef {{path: string, start_line: number, end_line: number, function: string}} Place
+ * @typedef {{commit: ?string, subject: ?string, date: ?number, release: ?string}} Moment
+ * @typedef {{name: string, commit: ?string, date: ?number, predecessor: ?number, next: ?number}} Release
+ * @typedef {"error" | "warning" | "note"} Level
+ */
+
+/**
+ * Lines of code. `colours` and `marks` are runs over `text`, as code.rs writes them.
+ * @typedef {{text: string, colours: string, marks: string, signs: string, numbers: number[]}} Excerpt
+ */
+
+/**
+ * A copy's code, compared with the first copy of its group.
+ * @typedef {{text: string, colours: string, marks: string[], anchors: number[][]}} CopyCode
+ */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} id
+ * @property {"open" | "late" | "accepted"} state
+ * @property {Level} level
+ * @property {number} score
+ * @property {string} headline
+ * @property {Place} changed
+ * @property {Place} missed
+ * @property {Moment} made
+ * @property {?Moment} closed
+ * @property {?number} days
+ * @property {?string} genealogy
+ * @property {string[]} reasons
+ * @property {Excerpt} edit
+ * @property {Excerpt} copy
+ * @property {?{text: string, hunks: Excerpt[]}} patch
+ */
+
+/**
+ * @typedef {object} Findings
+ * @property {Finding[]} listed
+ * @property {number[]} open How many notes, warnings and errors are open, listed or not.
+ * @property {?string} cut
+ */
+
+/**
+ * @typedef {object} Change
+ * @property {number} lane
+ * @property {string[]} [shift]
+ * @property {number[]} [lacking]
+ * @property {number[]} [follows]
+ * @property {(Excerpt & {reach: "all" | "late" | "own_code" | "shared_code"})[]} edits
+ */
+
+/**
+ * @typedef {object} Step
+ * @property {number} release
+ * @property {string[]} patterns
+ * @property {string} fates A key of FATES for each lane, in upper case if the copy stays in the group.
+ * @property {string[]} [parents]
+ * @property {string[]} [successors]
+ * @property {Change[]} [changes]
+ * @property {number} [omitted]
+ */
+
+/**
+ * @typedef {object} Genealogy
+ * @property {string} id
+ * @property {boolean} alive
+ * @property {number} type
+ * @property {number} similarity
+ * @property {number} size
+ * @property {number} tokens
+ * @property {number[]} span The releases of its first step, its last step and its latest group.
+ * @property {Record<string, number>} patterns
+ * @property {[number, string, number, number][]} lanes Path, function, first line and last line.
+ * @property {number} copies
+ * @property {Step[]} steps
+ * @property {CopyCode[]} [code]
+ * @property {{probability: number, reasons: string[]}} [risk]
+ */
+
+/**
+ * @typedef {object} ScanReport
+ * @property {"scan"} kind
+ * @property {?string} forge
+ * @property {string} flags
+ * @property {Release[]} releases
+ * @property {?number} tip
+ * @property {{release: number, groups: number, harmful: number, open: number}[]} trend
+ * @property {?string} size
+ * @property {string} settings
+ * @property {string[]} omissions
+ * @property {{name: string, reason: string}[]} set_aside
+ * @property {Record<string, number>} patterns
+ * @property {Findings} findings
+ * @property {{listed: Genealogy[], paths: string[], total: number, cuts: string[]}} genealogies
+ * @property {{meaning: string, basis: Basis, verdict: string[], backtest: Backtest}} risk
+ */
+
+/**
+ * @typedef {{kind: "blend", projects: number, left_out: ?string, own_share: number} | {kind: "model"}} Basis
+ *
+ * @typedef {object} Backtest
+ * @property {?number} auc
+ * @property {?number} baseline_auc
+ * @property {?number} release_auc
+ * @property {?number} baseline_release_auc
+ * @property {?number} missed_fix_auc
+ * @property {?number} baseline_missed_fix_auc
+ * @property {?number} calibration_error
+ * @property {number[][]} roc
+ * @property {number[][]} baseline_roc
+ * @property {{predicted: number, observed: number}[]} calibration
+ */
+
+/**
+ * @typedef {object} CheckReport
+ * @property {"check"} kind
+ * @property {?string} forge
+ * @property {string} base
+ * @property {string} target
+ * @property {string} scope
+ * @property {?Level} fail_on
+ * @property {boolean} passed
+ * @property {string[]} omissions
+ * @property {Findings} findings
+ * @property {?NewGroup[]} new_groups
+ *
+ * @typedef {{probability: number, reasons: string[], fragments: Place[]}} NewGroup
+ */
