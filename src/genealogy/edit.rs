@@ -171,7 +171,7 @@ fn starts_line(tokens: TokenSlice<'_>, at: usize) -> bool {
 
 /// Slides each pure insertion or deletion along its repeated tokens to the start of a line, where
 /// a person would put it.
-fn to_line_starts(mut hunks: Vec<Hunk>, old: TokenSlice<'_>, new: TokenSlice<'_>) -> Vec<Hunk> {
+pub fn to_line_starts(mut hunks: Vec<Hunk>, old: TokenSlice<'_>, new: TokenSlice<'_>) -> Vec<Hunk> {
     for at in 0..hunks.len() {
         let hunk = &hunks[at];
         let (side, range) = match (hunk.old.is_empty(), hunk.new.is_empty()) {

@@ -9,6 +9,8 @@ mod memory;
 mod sibling;
 pub mod timeline;
 
+pub(crate) use edit::to_line_starts;
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

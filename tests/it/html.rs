@@ -17,9 +17,10 @@ fn project() -> Repo {
     repo.git(&["remote", "add", "origin", "https://ada:hunter2@github.com/acme/tool.git"]);
     repo.write("src/a.c", copy("total_a")).write("src/b.c", copy("total_b"));
     repo.write("grid/scale.c", other("scale_a") + &other("scale_b")).release("v1.0");
-    repo.branch("old").edit("src/a.c", "* 2", "* 3").edit("src/b.c", "* 2", "* 3").release("v1.0.1");
-    repo.checkout("main").edit("src/a.c", LEAK.0, LEAK.1).commit("Fix a memory leak").tag("v1.1");
+    repo.edit("src/a.c", LEAK.0, LEAK.1).commit("Fix a memory leak").tag("v1.1");
     repo.write("NEWS", "1.2").release("v1.2").write("NEWS", "1.3").release("v1.3");
+    repo.checkout("v1.0").branch("old").edit("src/a.c", "* 2", "* 3").edit("src/b.c", "* 2", "* 3");
+    repo.release("v1.0.1").checkout("main");
     repo
 }
 
@@ -150,4 +151,26 @@ fn markup_in_code_paths_tags_and_subjects_stays_text() {
     );
     assert_eq!(page.eval("'ran' in window"), false);
     assert_eq!(page.complaints().len(), 1);
+}
+
+#[test]
+fn the_learning_pages_draw_their_curves_and_keep_names_as_text() {
+    let Some(mut page) = Browser::start() else { return };
+    let rows: String =
+        (0..60).map(|row| format!("{},{},{}\n", row % 2 * 5 + row % 7, row % 11, row % 2)).collect();
+    let repo = Repo::plain();
+    repo.write("<i>.csv", format!("<i>signal,noise,class\n{rows}"));
+
+    let learners = ["learn", "evaluate", "<i>.csv", "--learner", "naive-bayes", "--learner", "c45"];
+    page.open(&report(&repo, &learners), "");
+    assert_eq!(page.texts(".figure h2"), ["ROC", "Precision and recall"]);
+    assert_eq!(page.texts(".plot .stroke").len(), 8, "two learners, a baseline and chance in each");
+    let auc = repo.json(&learners)["scores"]["auc"].as_f64().unwrap();
+    assert!(page.text("tbody").contains(&format!("{auc:.3}")));
+
+    page.open(&report(&repo, &["learn", "select", "<i>.csv", "--learner", "naive-bayes"]), "");
+    assert_eq!(page.texts(".plot .stroke").len(), 3);
+    assert_eq!(page.texts("tbody code")[0], "<i>signal");
+    assert_eq!(page.texts("body i").len(), 0);
+    assert_quiet(&mut page);
 }

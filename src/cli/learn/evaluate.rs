@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
+use super::StudyFormat;
 use super::flags::{DEFAULT_LEARNER, Holdout, Method, Running, Tables, patterns, spare};
 use crate::cli::output;
-use crate::cli::shared::PlainFormat;
 use crate::learn::evaluate::{self, Split, Trial};
 use crate::learn::problem::{Options, Problem};
 use crate::report;
@@ -34,7 +34,7 @@ Examples:
 pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: PlainFormat,
+    format: StudyFormat,
     /// Write the result to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -95,8 +95,9 @@ pub fn run(args: &Args) -> Result<()> {
         }
     };
     match args.format {
-        PlainFormat::Text => output::styled(file, |out| report::learn::evaluation(out, &evaluation)),
-        PlainFormat::Json => output::raw(file, |out| report::json::write(out, &evaluation)),
+        StudyFormat::Text => output::styled(file, |out| report::learn::evaluation(out, &evaluation)),
+        StudyFormat::Json => output::raw(file, |out| report::json::write(out, &evaluation)),
+        StudyFormat::Html => output::raw(file, |out| report::html::evaluation(out, &evaluation)),
     }
 }
 

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::StudyFormat;
 use super::flags::{Holdout, Method, Running, Tables, spare};
 use crate::cli::output;
-use crate::cli::shared::PlainFormat;
 use crate::learn::problem::Problem;
 use crate::learn::select::study;
 use crate::report;
@@ -24,7 +24,7 @@ Examples:
 pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: PlainFormat,
+    format: StudyFormat,
     /// Write the result to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -49,7 +49,8 @@ pub fn run(args: &Args) -> Result<()> {
     let problem = Problem::new(&args.tables.sheets(None)?, &options)?;
     let selection = study(&problem, &recipe, &args.holdout.splitting(), settings.seed)?;
     match args.format {
-        PlainFormat::Text => output::styled(file, |out| report::learn::selection(out, &selection)),
-        PlainFormat::Json => output::raw(file, |out| report::json::write(out, &selection)),
+        StudyFormat::Text => output::styled(file, |out| report::learn::selection(out, &selection)),
+        StudyFormat::Json => output::raw(file, |out| report::json::write(out, &selection)),
+        StudyFormat::Html => output::raw(file, |out| report::html::selection(out, &selection)),
     }
 }

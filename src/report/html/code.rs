@@ -7,8 +7,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::model::{Kind, Tokens};
-use crate::{language, parse, similarity};
+use crate::genealogy::to_line_starts;
+use crate::model::{Kind, TokenSlice, Tokens};
+use crate::similarity::{self, Hunk};
+use crate::{language, parse};
 
 /// Neither coloured nor marked.
 const PLAIN: u8 = b'p';
@@ -139,10 +141,9 @@ pub fn compare<'a>(copies: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Copy
     let (mut copies, tokens): (Vec<Copy<'_>>, Vec<Tokens>) = copies.map(lex).unzip();
     for at in 1..copies.len() {
         let (a, b) = (&tokens[0], &tokens[at]);
-        let pairs = similarity::align_lists([&a.ids, &b.ids], [&a.kinds, &b.kinds]);
         let mut verdicts = [a, b].map(|side| vec![DIFFERS; side.ids.len()]);
         let mut anchors: Vec<[u32; 2]> = Vec::new();
-        for (i, j) in pairs {
+        for (i, j) in counterparts(a, b) {
             let verdict = if a.ids[i] == b.ids[j] { PLAIN } else { RENAMED };
             (verdicts[0][i], verdicts[1][j]) = (verdict, verdict);
             let lines = [a.spans[i].line - 1, b.spans[j].line - 1];
@@ -156,6 +157,17 @@ pub fn compare<'a>(copies: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Copy
         copies[at].anchors = anchors;
     }
     copies
+}
+
+/// The tokens that correspond in two copies. A statement that only one has is left out as whole lines.
+fn counterparts(a: &Tokens, b: &Tokens) -> Vec<(usize, usize)> {
+    let [a, b] = [a, b].map(|Tokens { ids, kinds, spans }| TokenSlice { ids, kinds, spans, source: "" });
+    let (mut gaps, mut next) = (Vec::new(), (0, 0));
+    for (i, j) in similarity::align(a, b).into_iter().chain([(a.len(), b.len())]) {
+        gaps.extend(((i, j) != next).then_some(Hunk { old: next.0..i, new: next.1..j }));
+        next = (i + 1, j + 1);
+    }
+    similarity::matched(&to_line_starts(gaps, a, b), a.len())
 }
 
 /// The runs that give each token its verdict. Differing neighbours on a line share one mark.

@@ -99,13 +99,14 @@ fn rows<'a>(dossier: &'a Dossier<'a>, paths: &mut BTreeMap<&'a str, usize>) -> V
 /// Shares out the room for steps, and then that for their edits: the way to the tip before side
 /// branches, and within a genealogy the latest first.
 fn add_steps(shares: &mut [Share<'_>], on_the_way: &[bool]) {
-    let (mut steps, mut edits) = (Budget(STEP_BYTES), Budget(EDIT_BYTES));
+    let mut steps = Budget(STEP_BYTES);
     for share in shares.iter_mut() {
         let events = &share.sheet.timeline.events;
         if steps.affords(events.iter().map(|event| Step::cost(event, share.lanes.len())).sum()) {
             share.steps = vec![false; events.len()];
         }
     }
+    let mut edits = Budget(EDIT_BYTES + steps.0);
     for main in [true, false] {
         for share in shares.iter_mut() {
             let mut own = Budget(EDIT_BYTES_EACH);
@@ -170,7 +171,7 @@ fn cuts(listed: &[Genealogy<'_>], total: usize) -> Vec<String> {
             those(&|one| one.code.is_empty()),
             "Shown without their copies' code:",
             "genealogy",
-            ", ended or past the room for code; `clonefate show ID` prints it".to_owned(),
+            " that have ended or found no room; `clonefate show ID` prints it".to_owned(),
         ),
     ];
     let said = cuts.into_iter().filter(|cut| cut.0 > 0);

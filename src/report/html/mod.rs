@@ -5,11 +5,13 @@ mod check;
 mod code;
 mod findings;
 mod genealogies;
+mod learn;
 mod page;
 mod scan;
 mod steps;
 
 pub use check::check;
+pub use learn::{evaluation, selection};
 pub use scan::scan;
 
 /// The bytes that one part of a page may still take. The parts' budgets keep a page under 10 MB.

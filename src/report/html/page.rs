@@ -38,6 +38,9 @@ const SCRIPT: &[&str] = &[
     include_str!("script/step.js"),
     include_str!("script/genealogy.js"),
     include_str!("script/risk.js"),
+    include_str!("script/learning.js"),
+    include_str!("script/evaluation.js"),
+    include_str!("script/selection.js"),
     include_str!("script/main.js"),
 ];
 

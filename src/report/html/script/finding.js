@@ -4,7 +4,11 @@
 function editBesideCopy({ changed, missed, edit, copy, state }) {
   /** @type {(title: string, place: Place, excerpt: Excerpt) => HTMLElement} */
   const side = (title, place, excerpt) =>
-    codePanel([el("strong", title), pathLabel(place.path, place.start_line)], excerptView(excerpt));
+    codePanel(
+      [el("strong", title), pathLabel(place.path, place.start_line)],
+      excerptView(excerpt),
+      excerpt.signs.includes("!") && el("p.key", el("b", "!"), " where the edit would apply"),
+    );
   const lacks = state === "late" ? "The copy, when it was missed" : "The copy that lacks it";
   return el("div.sides", side("The edit", changed, edit), side(lacks, missed, copy));
 }

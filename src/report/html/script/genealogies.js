@@ -80,7 +80,7 @@ function genealogyColumns(report) {
       cell: (one) => genealogyCell(report, one),
       key: (one) => copyNames(one)[0].toLowerCase(),
     },
-    { label: "Copies", style: "number", cell: (one) => number(one.size), key: (one) => one.size },
+    { label: "Copies", style: "number.extra", cell: (one) => number(one.size), key: (one) => one.size },
     { label: "Tokens", style: "number.extra", cell: (one) => number(one.tokens), key: (one) => one.tokens },
     {
       label: "Type",

@@ -1,6 +1,6 @@
 // Reads the page's data, and starts the views that go with it.
 
-/** @typedef {ScanReport | CheckReport} AnyReport */
+/** @typedef {ScanReport | CheckReport | Evaluation | FeatureSelection} AnyReport */
 
 /**
  * @param {AnyReport} report
@@ -29,6 +29,14 @@ function tabsOf(report) {
       return [
         { page: "", label: "Check", view: (id) => (id ? findingView(report, "", id) : checkView(report)) },
       ];
+    case "evaluation":
+      return [report, ...(report.honest ? [report.honest] : [])].map((evaluation, at) => ({
+        page: at ? evaluation.protocol : "",
+        label: `${capitalised(evaluation.protocol)} protocol`,
+        view: () => evaluationView(evaluation),
+      }));
+    case "selection":
+      return [{ page: "", label: "Feature selection", view: () => selectionView(report) }];
   }
 }
 

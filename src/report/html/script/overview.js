@@ -69,10 +69,11 @@ function verdict({ findings, trend, releases, size }, best) {
     const stood = best.days
       ? ` ${strong > 1 ? "The one with the strongest evidence" : "It"} has stood for ${duration(best.days)}.`
       : "";
+    const hedge = findings.open[1] > 0 ? "may " : "";
     const title =
       strong > 1
-        ? `${number(strong)} copies still lack a fix that a sibling got`
-        : "One copy still lacks a fix that its sibling got";
+        ? `${number(strong)} copies ${hedge}still lack a fix that a sibling got`
+        : `One copy ${hedge ? "may still lack" : "still lacks"} a fix that its sibling got`;
     return [title, ["Open now: ", tally, `.${stood} ${analysed}`]];
   }
   const lead = [analysed, weak > 0 && [" There is weak evidence of missed fixes: ", tally, "."]];

@@ -5,7 +5,7 @@
 const TREE_ROWS = 8;
 
 /**
- * The files that hold a copy or an open missed fix.
+ * The files that hold a copy or an open missed fix that is more than a note.
  * @param {ScanReport} report
  */
 function countedFiles({ genealogies, findings }) {
@@ -16,7 +16,7 @@ function countedFiles({ genealogies, findings }) {
       .slice(0, alive ? size : 0)
       .map(([path]) => ({ path: genealogies.paths[path], copies: 1, harmful, open: 0 }));
   });
-  const open = findings.listed.filter((finding) => finding.state === "open");
+  const open = findings.listed.filter((finding) => finding.state === "open" && finding.level !== "note");
   return counts.concat(open.map(({ missed }) => ({ path: missed.path, copies: 0, harmful: 0, open: 1 })));
 }
 
@@ -49,7 +49,24 @@ function folderEntries(files, folder) {
     const path = name.endsWith("/") ? commonFolder(inside) : folder + name;
     return { path, copies: sum("copies"), harmful: sum("harmful"), open: sum("open") };
   });
-  return entries.sort((a, b) => b.copies - a.copies || b.open - a.open);
+  return entries.sort(byCopies);
+}
+
+/** @type {(a: TreeEntry, b: TreeEntry) => number} */
+const byCopies = (a, b) => b.copies - a.copies || b.open - a.open;
+
+/**
+ * Opens the first of a few entries if it is a folder with most of the copies, since it alone says little.
+ * @param {TreeEntry[]} entries
+ * @param {TreeEntry[]} files
+ * @returns {TreeEntry[]}
+ */
+function unfolded(entries, files) {
+  const [first, ...others] = entries;
+  const rest = others.reduce((sum, entry) => sum + entry.copies, 0);
+  if (entries.length >= TREE_ROWS || !first.path.endsWith("/") || first.copies <= rest) return entries;
+  const inside = files.filter(({ path }) => path.startsWith(first.path));
+  return unfolded([...folderEntries(inside, first.path), ...others].sort(byCopies), files);
 }
 
 /**
@@ -60,7 +77,7 @@ function treeView(files, settings) {
   const asked = files.filter(({ path }) => isUnder(path, settings.get("in") ?? ""));
   const inside = asked.length ? asked : files;
   const [root, folder] = [commonFolder(files), commonFolder(inside)];
-  const entries = folderEntries(inside, folder);
+  const entries = unfolded(folderEntries(inside, folder), inside);
   const up = commonFolder([...inside, ...nearestOutside(files, folder)]);
   const all = settings.has("all");
   /** @type {(value: number, page: string, filters: Settings) => Child} */
@@ -72,7 +89,7 @@ function treeView(files, settings) {
       label: folder || "Folder or file",
       style: "main",
       cell: ({ path }) => {
-        const name = path.slice(folder.length);
+        const name = pathLabel(path.slice(folder.length));
         return path.endsWith("/") ? link(here({ in: path, all: null }), name) : name;
       },
     },
@@ -83,12 +100,16 @@ function treeView(files, settings) {
       cell: ({ path, copies }) => linked(copies, "genealogies", { path, state: "alive" }),
     },
     {
-      label: "In harmful groups",
+      label: "Harmful",
       style: "number",
       cell: ({ path, harmful }) =>
         linked(harmful, "genealogies", { path, state: "alive", pattern: "inconsistent" }),
     },
-    { label: "Missed fixes", style: "number", cell: ({ path, open }) => linked(open, "fixes", { path }) },
+    {
+      label: "Missed fixes",
+      style: "number",
+      cell: ({ path, open }) => linked(open, "fixes", { path, level: "warning" }),
+    },
   ];
   const toggle = () => go({ all: all ? null : 1 }, true);
   return [

@@ -129,3 +129,57 @@
  *
  * @typedef {{probability: number, reasons: string[], fragments: Place[]}} NewGroup
  */
+
+/**
+ * @typedef {Record<"accuracy" | "precision" | "recall" | "f1" | "auc" | "g_mean", ?number>} Scores
+ *
+ * @typedef {object} TableOverview
+ * @property {number} rows
+ * @property {number} positives
+ * @property {string[]} features
+ * @property {{column: string, positive: string}} target
+ * @property {string[]} notes
+ */
+
+/**
+ * @typedef {object} Outcome
+ * @property {string} name
+ * @property {Scores} scores
+ * @property {Scores} spread
+ * @property {Record<string, number>} confusion
+ * @property {number} features
+ * @property {string[]} not_above_baseline
+ * @property {{roc: number[][], precision_recall: number[][]}} curves
+ */
+
+/**
+ * @typedef {object} Evaluation
+ * @property {"evaluation"} kind
+ * @property {TableOverview} data
+ * @property {"honest" | "published"} protocol
+ * @property {string} split
+ * @property {string[]} parts
+ * @property {Outcome[]} results
+ * @property {Outcome[]} baselines
+ * @property {Evaluation} [honest]
+ */
+
+/**
+ * @typedef {object} Stage
+ * @property {string} method
+ * @property {string} ranked_by
+ * @property {{feature: string, score: ?number}[]} ranking
+ * @property {{added: string[], dropped: string[], size: number, score: ?number}[]} path
+ * @property {string[]} kept
+ */
+
+/**
+ * @typedef {object} FeatureSelection
+ * @property {"selection"} kind
+ * @property {TableOverview} data
+ * @property {string[]} selected
+ * @property {Stage[]} stages
+ * @property {string} learner
+ * @property {string} split
+ * @property {{features: number, scores: Scores}[]} top
+ */

@@ -62,9 +62,12 @@ function patternName(pattern) {
   return pattern.replace("_", " ");
 }
 
-/** @param {string} path */
+/**
+ * The last part of a path. A folder keeps its slash.
+ * @param {string} path
+ */
 function fileName(path) {
-  return path.slice(path.lastIndexOf("/") + 1);
+  return path.slice(path.lastIndexOf("/", path.length - 2) + 1);
 }
 
 /**

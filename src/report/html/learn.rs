@@ -1,0 +1,33 @@
+//! The pages of `learn evaluate` and `learn select`. They hold the same data as the JSON output.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::page;
+use crate::learn::evaluate::Evaluation;
+use crate::learn::problem::Overview;
+use crate::learn::select::Selection;
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Report<'a> {
+    Evaluation(&'a Evaluation),
+    Selection(&'a Selection),
+}
+
+/// Writes an evaluation as a page.
+pub fn evaluation(out: &mut dyn Write, evaluation: &Evaluation) -> io::Result<()> {
+    page::write(out, &subject(&evaluation.data), &Report::Evaluation(evaluation))
+}
+
+/// Writes a selection as a page.
+pub fn selection(out: &mut dyn Write, selection: &Selection) -> io::Result<()> {
+    page::write(out, &subject(&selection.data), &Report::Selection(selection))
+}
+
+/// The tables by their file names.
+fn subject(data: &Overview) -> String {
+    let names = data.tables.iter().filter_map(|table| table.rsplit(std::path::is_separator).next());
+    names.collect::<Vec<_>>().join(", ")
+}
