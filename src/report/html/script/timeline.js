@@ -36,6 +36,10 @@ function patternsOf({ patterns }) {
   return patterns.length > 1 ? patterns.filter((pattern) => pattern !== "same") : patterns;
 }
 
+function forkIcon() {
+  return svg("svg.icon.fork", { viewBox: "0 0 16 16" }, svg("path", { d: "M1 4H15M3 4q3 0 4 4t4 4h4" }));
+}
+
 /** @param {string} pattern */
 function patternTone(pattern) {
   return pattern === "inconsistent"
@@ -108,11 +112,14 @@ function laneMarks({ step, quiet }, lanes) {
 function timelineColumn({ releases }, stop, lanes, isChosen) {
   const { step, quiet, branches } = stop;
   const ends = branches.map((end) => releases[end].name);
-  const fork = svg("svg.icon", { viewBox: "0 0 16 16" }, svg("path", { d: "M1 4H15M3 4q3 0 4 4t4 4h4" }));
   const title = `Also has steps on the way to ${listOf(ends)}`;
   const branch =
     ends.length > 0 &&
-    set(link(here({ line: ends[0], step: null }), fork), { class: "branch", title, "aria-label": title });
+    set(link(here({ line: ends[0], step: null }), forkIcon()), {
+      class: "branch",
+      title,
+      "aria-label": title,
+    });
   if (quiet.length) {
     const span = [...new Set([quiet[0], quiet[quiet.length - 1]])]
       .map((at) => releases[at].name)
@@ -185,12 +192,13 @@ function timelineView(report, genealogy, stops, chosen, allLanes) {
   const keys = Object.entries(FATES).map(
     ([fate, { label }]) => seen.includes(fate) && el("li", fateIcon(fate), label),
   );
+  const forks = stops.some((stop) => stop.branches.length) && el("li", forkIcon(), "a side branch leaves");
   const toggle = () => go({ lanes: allLanes ? null : "all" }, true);
   const label = allLanes
     ? "Show only the busiest copies"
     : `Show ${present.length - shown.length} more copies`;
   const more = present.length > FEW_LANES + 2 && button(label, toggle, { id: "all-lanes" });
-  return { picture, footer: el("footer", el("ul.legend", keys), more) };
+  return { picture, footer: el("footer", el("ul.legend", keys, forks), more) };
 }
 
 /** @param {number} lane */

@@ -99,7 +99,7 @@
  */
 
 /**
- * @typedef {{kind: "blend", projects: number, left_out: ?string, own_share: number} | {kind: "model"}} Basis
+ * @typedef {{kind: "blend", projects: number, left_out: ?string, own_share: number} | {kind: "model" | "recipe"}} Basis
  *
  * @typedef {object} Backtest
  * @property {?number} auc
