@@ -52,7 +52,8 @@ function patternTone(pattern) {
 }
 
 /**
- * The lanes that a line has. Where they are many, those are kept that the chosen step, and then any step, touched.
+ * The lanes that a line has. Where they are many, one stands for all that fared alike, and those are kept
+ * that the chosen step, and then any step, touched.
  * @param {Step[]} steps
  * @param {Step} chosen
  * @param {boolean} all
@@ -61,7 +62,8 @@ function lanesToShow(steps, chosen, all) {
   const present = [...chosen.fates]
     .map((_, lane) => lane)
     .filter((lane) => steps.some((step) => step.fates[lane] !== "a"));
-  if (all || present.length <= FEW_LANES + 2) return { present, shown: present };
+  if (all || present.length <= FEW_LANES + 2) return { present, shown: present.map((lane) => [lane]) };
+  const alike = Map.groupBy(present, (lane) => steps.map((step) => step.fates[lane]).join(""));
   /** @type {(step: Step, lane: number) => number} */
   const touched = (step, lane) => Number(/[ec]/i.test(step.fates[lane]));
   /** @param {number} lane */
@@ -69,8 +71,8 @@ function lanesToShow(steps, chosen, all) {
     const now = 2 * touched(chosen, lane) + Number(chosen.fates[lane] !== "a");
     return now * (steps.length + 1) + steps.reduce((sum, step) => sum + touched(step, lane), 0);
   };
-  const busiest = present.toSorted((a, b) => weight(b) - weight(a)).slice(0, FEW_LANES);
-  return { present, shown: busiest.sort((a, b) => a - b) };
+  const busiest = [...alike.values()].sort(([a], [b]) => weight(b) - weight(a)).slice(0, FEW_LANES);
+  return { present, shown: busiest.sort(([a], [b]) => a - b) };
 }
 
 /**
@@ -156,13 +158,17 @@ function timelineColumn({ releases }, stop, lanes, isChosen) {
 function timelineView(report, genealogy, stops, chosen, allLanes) {
   const steps = stops.filter((stop) => !stop.quiet.length).map((stop) => stop.step);
   const { present, shown } = lanesToShow(steps, chosen, allLanes);
-  const labels = shown.map((lane) => {
+  const labels = shown.map(([lane, ...others]) => {
     const [file, name] = genealogy.lanes[lane];
     const path = report.genealogies.paths[file];
     const label = el(
       "div.lane",
       laneBadge(lane),
-      el("span", el("code.clipped", name), el("span.clipped", fileName(path))),
+      el(
+        "span",
+        el("code.clipped", name),
+        el("span.clipped", others.length ? `and ${others.length} more that fared alike` : fileName(path)),
+      ),
     );
     return set(label, { title: `${name} in ${path}` });
   });
@@ -173,7 +179,8 @@ function timelineView(report, genealogy, stops, chosen, allLanes) {
     byId(`step-${steps[to].release}`).focus({ preventScroll: true });
     go({ step: report.releases[steps[to].release].name }, true);
   };
-  const columns = stops.map((stop) => timelineColumn(report, stop, shown, stop.step === chosen));
+  const lanes = shown.map(([lane]) => lane);
+  const columns = stops.map((stop) => timelineColumn(report, stop, lanes, stop.step === chosen));
   const picture = el(
     `div.timeline.${steps.length > FEW_STEPS ? "dense" : ""}`,
     el("div.labels", el("span.head"), labels),
@@ -194,9 +201,7 @@ function timelineView(report, genealogy, stops, chosen, allLanes) {
   );
   const forks = stops.some((stop) => stop.branches.length) && el("li", forkIcon(), "a side branch leaves");
   const toggle = () => go({ lanes: allLanes ? null : "all" }, true);
-  const label = allLanes
-    ? "Show only the busiest copies"
-    : `Show ${present.length - shown.length} more copies`;
+  const label = allLanes ? "Show fewer lanes" : `Show a lane for each of ${present.length} copies`;
   const more = present.length > FEW_LANES + 2 && button(label, toggle, { id: "all-lanes" });
   return { picture, footer: el("footer", el("ul.legend", keys, forks), more) };
 }
