@@ -1,4 +1,4 @@
-.PHONY: demo test lint bench model
+.PHONY: demo test lint bench model reproduce
 
 CLONEFATE := target/release/clonefate
 
@@ -24,3 +24,8 @@ bench:
 model:
 	cargo build --release --locked
 	sh scripts/retrain.sh $(CLONEFATE) $(or $(REPOS),$(error give a folder of repositories: make model REPOS=FOLDER))
+
+# Rewrites docs/reproduction.md. DATA holds nasa, promise and smells; REPOS is a folder of repositories.
+reproduce:
+	cargo build --release --locked
+	python3 scripts/reproduce.py $(or $(DATA),$(error give the data folder: make reproduce DATA=FOLDER REPOS=FOLDER)) $(REPOS)

@@ -11,6 +11,7 @@ mod genealogies;
 #[cfg(unix)]
 mod html;
 mod languages;
+mod learn;
 mod manual;
 mod missed_fixes;
 mod releases;

@@ -6,7 +6,7 @@ use crate::learn::Table;
 use crate::learn::math::SMALL;
 use crate::learn::tally::{Case, Counts, Tally, count, cuts, minus, total};
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Relation {
     AtMost,
     AtLeast,
@@ -109,6 +109,18 @@ impl Rule {
             };
             format!("{} {sign} {}", column.name(), column.spell(value))
         };
-        self.conditions.iter().map(text).collect::<Vec<_>>().join(" and ")
+        // A later condition of the same kind is always the tighter one.
+        let is_last = |&(at, one): &(usize, &Condition)| {
+            self.conditions[at + 1..]
+                .iter()
+                .all(|later| (later.feature, later.relation) != (one.feature, one.relation))
+        };
+        self.conditions
+            .iter()
+            .enumerate()
+            .filter(is_last)
+            .map(|(_, one)| text(one))
+            .collect::<Vec<_>>()
+            .join(" and ")
     }
 }
