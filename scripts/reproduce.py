@@ -148,7 +148,7 @@ def paper_c(tool: Tool, data: Path) -> dict[str, str]:
         series.setdefault(path.stem.split("-")[0], []).append(path)
     # Its last version renamed every package, which leaves no third version with common classes.
     del series["ivy"]
-    changes = ["evolution=false", "learner=c45", "base=logistic", "base=naive-bayes", "base=mlp"]
+    changes = ["evolution=false", "asymmetric=false", "rounds=3", "learner=c45", "base=logistic", "base=naive-bayes", "base=mlp"]
     changes += ["learner=bagging:base=mlp", "learner=stacking"]
     recipes = ",".join(["evolution-adaboost", *(f"evolution-adaboost:{change}" for change in changes)])
     runs = [tool.learn("evaluate", *paths, "--recipe", recipes, "--learner", "random-forest") for paths in series.values()]
