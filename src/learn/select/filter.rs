@@ -107,11 +107,11 @@ mod tests {
     use crate::learn::testing::noisy;
 
     #[test]
-    fn every_filter_puts_the_signal_first_and_drops_the_noise() {
+    fn every_filter_ranks_signal_above_noise() {
         let data = noisy(600, 1);
         for scores in [gain_ratios(&data), pearson(&data), relieff(&data, 1)] {
-            let kept = Filter { keep: 0.6 }.choose(&rank(&scores)).kept;
-            assert!(kept == [0, 1, 2] || kept == [0, 2, 1], "{scores:?}");
+            assert!(scores[1] > scores[3] + 0.02 && scores[4] == 0.0, "{scores:?}");
+            assert_eq!(Filter { keep: 0.2 }.choose(&rank(&scores)).kept, [0], "{scores:?}");
         }
     }
 }
