@@ -1,5 +1,6 @@
 //! `clonefate clones`.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -56,7 +57,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         Some(rev) => source.revision(rev)?,
         None => source.whole(),
     };
-    let found = TreeClones::find(&source, &tree, &settings)?;
+    // The process ends next, and freeing a large tree piece by piece would only hold that up.
+    let found = ManuallyDrop::new(TreeClones::find(&source, &tree, &settings)?);
     let file = args.output.as_deref();
     match args.format {
         Format::Text => output::styled(file, |out| clones::text(out, &found))?,

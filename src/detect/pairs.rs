@@ -103,14 +103,18 @@ impl<'a> Index<'a> {
                 continue;
             }
             let other = self.codes[at];
-            if let Some(likeness) = comparer.compare(other, least) {
-                pairs.push(CodePair {
-                    keys: [code.key.min(other.key), code.key.max(other.key)],
-                    likeness,
-                    is_copy: None,
-                });
-            }
+            pairs.extend(comparer.compare(other, least).map(|likeness| (other, likeness)));
         }
-        pairs
+        // Grouping asks about nearly all of a few pairs, and it has only one thread.
+        let few = pairs.len() <= 3;
+        let pair = |(other, likeness): (&Code, Likeness)| {
+            let (a, b) = if code.key < other.key { (code, other) } else { (other, code) };
+            CodePair {
+                keys: [a.key, b.key],
+                likeness,
+                is_copy: few.then(|| a.is_copy_of(b, likeness, self.similarity)),
+            }
+        };
+        pairs.into_iter().map(pair).collect()
     }
 }

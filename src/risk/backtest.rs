@@ -90,7 +90,7 @@ impl Backtest {
         };
         if rarer_class(test) < LEAST_OF_A_CLASS {
             let reason = format!(
-                "too little history; the latest releases give {} cases with an inconsistent change and {} without, and it takes {LEAST_OF_A_CLASS} of each",
+                "too little history; it takes {LEAST_OF_A_CLASS} recent cases with an inconsistent change and as many without, not {} and {}",
                 counted.harmful_rows,
                 counted.rows - counted.harmful_rows
             );
