@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::align::{Alignment, Names, resemblance};
 use super::change::{Placed, Rewrite, function_at, units};
-use super::code::{Code, words};
-use super::cosmetic::declared_name;
+use super::code::{Code, is_nothing, words};
+use super::cosmetic::{declared_name, reports};
 use super::edit::Edit;
 use super::equivalent::{self, Has};
 use super::evidence::Local;
@@ -101,6 +101,13 @@ pub fn assess(placed: &Placed<'_>, edit: &Edit, unit: &Unit<'_>, at: usize) -> V
         novel: edit.new.clone().any(|at| rewrite.new.is_name(at) && !known(at)),
         perhaps_equivalent: has == Has::Perhaps,
         particular: is_particular(rewrite, edit, copy, &site, functions),
+        other_source: has_other_source(rewrite, edit, copy, &site),
+        message: rewrite
+            .new
+            .statements(edit.new_statements.clone())
+            .first()
+            .is_some_and(|first| reports(&rewrite.new, first.clone()))
+            && !edit.inserts_statements(),
         opposites: are_opposites(functions[0], functions[1]),
         outside_functions: placed.function.is_none() || !unit.in_function,
         same_function: same_file && placed.start == unit.start,
@@ -167,12 +174,41 @@ fn is_particular(
         || went.iter().any(|word| copied.contains(word) && !edited.contains(word) && !came.contains(word))
 }
 
-/// Whether the edited function now calls the copy's, in place of doing the same work.
+/// Whether the edited function now calls the copy's or its parent's, in place of doing the same work.
 fn delegates(Rewrite { old, new, .. }: &Rewrite<'_>, edit: &Edit, function: &str) -> bool {
     let calls = |code: &Code<'_>| {
         (0..code.len()).filter(|&at| code.is_callee(at) && code.text(at) == function).count()
     };
-    edit.old.len() > edit.new.len() && calls(new) > calls(old)
+    let inherits = new.texts(edit.new_statements.clone()).next() == Some("super")
+        && old.text(edit.old_statements.start) != "super";
+    inherits
+        || (!edit.old.is_empty() || new.texts(edit.new.clone()).any(|text| text == function))
+            && calls(new) > calls(old)
+}
+
+/// Whether a variable that added statements use has its value from elsewhere in the copy: it is assigned
+/// before the site on one side only, or from calls that are unlike.
+fn has_other_source(
+    Rewrite { old, new, .. }: &Rewrite<'_>,
+    edit: &Edit,
+    copy: &Code<'_>,
+    site: &Site,
+) -> bool {
+    let source = |code: &Code<'_>, id: u32, end: usize| {
+        let assigned = (0..end).rfind(|&at| {
+            code.id(at) == id && !code.is_member(at) && matches!(code.text(at + 1), "=" | ":=")
+        })?;
+        let value = (assigned + 2..end).take_while(|&at| code.text(at) != ";").take(12);
+        (!is_nothing(code.text(assigned + 2))).then(|| value.into_iter().find(|&at| code.is_callee(at)))
+    };
+    let used = edit.new.clone().filter(|&at| new.is_variable(at) && new.text(at + 1) != "=");
+    edit.inserts_statements()
+        && used.map(|at| new.id(at)).filter(|id| old.tokens.ids.contains(id)).any(|id| {
+            match (source(old, id, edit.old.start), source(copy, site.names.map(id), site.tokens.start)) {
+                (Some(Some(here)), Some(Some(there))) => site.names.agreement(old, here, copy, there) <= 0.3,
+                (here, there) => here.is_some() != there.is_some(),
+            }
+        })
 }
 
 /// Whether an edit takes the last use of a variable away, which the copy has further uses for.

@@ -140,6 +140,11 @@ impl<'a> Code<'a> {
         let mut open: Vec<bool> = Vec::new();
         let mut start = range.start;
         for at in range.clone() {
+            let last_on_line = at + 1 < self.len() && self.line(at + 1) > self.line(at);
+            let before_brace = self.tokens.kinds.get(at + 1).is_some_and(|&next| is_brace(next));
+            if self.is_word(at) && !last_on_line && !before_brace && at + 1 < range.end {
+                continue;
+            }
             let (first, text, next) = (self.text(start), self.text(at), self.text(at + 1));
             match nesting(text) {
                 1 => open.push(text == "{"),
@@ -147,11 +152,10 @@ impl<'a> Code<'a> {
                 _ => {}
             }
             let level = open.last().is_none_or(|&brace| brace);
-            let last_on_line = at + 1 < self.len() && self.line(at + 1) > self.line(at);
             let ends = match text {
                 _ if first.starts_with('#') => last_on_line,
                 "{" | "}" | "else" | "do" => true,
-                _ if matches!(next, "{" | "}") || (last_on_line && next.starts_with('#')) => true,
+                _ if before_brace || (last_on_line && next.starts_with('#')) => true,
                 _ if !level => false,
                 ";" => true,
                 ":" => matches!(first, "case" | "default") || at == start + 1,
@@ -222,7 +226,7 @@ impl<'a> Code<'a> {
 
     /// Whether a statement only writes to a log, asks whether to, or asserts.
     pub fn logs(&self, statement: Range<usize>) -> bool {
-        const WORDS: [&str; 17] = [
+        const WORDS: [&str; 18] = [
             "log",
             "logger",
             "logging",
@@ -233,6 +237,7 @@ impl<'a> Code<'a> {
             "debugp",
             "dbg",
             "trace",
+            "trc",
             "infof",
             "warn",
             "warnf",
@@ -269,6 +274,11 @@ impl<'a> Code<'a> {
 fn starts_statement(text: &str) -> bool {
     let word = text.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '$');
     (word && !matches!(text, "and" | "or" | "in" | "is" | "not")) || matches!(text, "*" | "(" | "++" | "--")
+}
+
+/// Whether a token opens or closes a block.
+pub fn is_brace(kind: Kind) -> bool {
+    [Kind::OPEN_BRACE, Kind::CLOSE_BRACE, Kind::INDENT, Kind::DEDENT].contains(&kind)
 }
 
 fn is_head(text: &str) -> bool {

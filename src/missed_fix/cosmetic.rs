@@ -271,7 +271,15 @@ fn is_qualifier(text: &str) -> bool {
     text == "this" || (text.starts_with(char::is_uppercase) && text.contains(char::is_lowercase))
 }
 
+/// Whether a statement only hands a message to some function, other than one that fills a buffer with it.
+pub fn reports(code: &Code<'_>, statement: Range<usize>) -> bool {
+    let fills = |at: usize| code.text(at).ends_with("nprintf") || code.text(at).ends_with("sprintf");
+    code.nature(statement.clone()) == Nature::Call
+        && code.texts(statement.clone()).any(is_message)
+        && !code.callee(statement).is_some_and(fills)
+}
+
 /// A string that is meant for people.
-pub fn is_message(text: &str) -> bool {
+fn is_message(text: &str) -> bool {
     text.len() > 6 && text.ends_with(['"', '\'', '`']) && text.contains(' ')
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::code::{Code, Nature};
-use super::cosmetic::{Essence, Temporary, declared_name, is_message};
+use super::cosmetic::{Essence, Temporary, declared_name, reports};
 use crate::model::{Digest, EditKind, token_id};
 use crate::similarity::{Hunk, diff, lcs_len};
 
@@ -130,12 +130,6 @@ impl<'a> Side<'a> {
         &self.code.tokens.ids[self.statements[statement].clone()]
     }
 
-    /// Whether a statement only hands a message to some function.
-    fn reports(&self, statement: usize) -> bool {
-        let tokens = self.statements[statement].clone();
-        self.code.nature(tokens.clone()) == Nature::Call && self.code.texts(tokens).any(is_message)
-    }
-
     /// The statements of a range that do something.
     fn effective(&self, statements: &Range<usize>) -> Vec<usize> {
         statements
@@ -250,7 +244,7 @@ impl Sides<'_> {
         if self.equivalent(edit.old_statements.clone(), edit.new_statements.clone()) {
             return width(edit, old, new);
         }
-        if edit.renames(old, new).is_some() {
+        if edit.renames(old, new).is_some() || names_a_number(edit, old, new) {
             return None;
         }
         let reordered =
@@ -264,8 +258,8 @@ impl Sides<'_> {
         };
         match (&went[..], &came[..]) {
             ([], []) => None,
-            ([], [only]) if self.new.reports(*only) => None,
-            ([only], []) if self.old.reports(*only) => None,
+            ([], [only]) if reports(new, self.new.statements[*only].clone()) => None,
+            ([only], []) if reports(old, self.old.statements[*only].clone()) => None,
             ([], _) if !edit.inserts_statements() && came.len() == 1 => Some(EditKind::Value),
             ([], _) if declares(&self.new, &came) => None,
             (_, []) if declares(&self.old, &went) && (edit.new_statements.is_empty() || runs.len() == 1) => {
@@ -315,6 +309,16 @@ impl Sides<'_> {
             _ => EditKind::Value,
         }
     }
+}
+
+/// Whether an edit only puts a constant in the place of a number, other than the zero that means "no flags".
+fn names_a_number(edit: &Edit, old: &Code<'_>, new: &Code<'_>) -> bool {
+    let (went, came) = (old.text(edit.old.start), new.text(edit.new.start));
+    let constant = new.is_name(edit.new.start) && !came.contains(char::is_lowercase);
+    (edit.old.len(), edit.new.len()) == (1, 1)
+        && went.starts_with(|c: char| c.is_ascii_digit())
+        && went != "0"
+        && constant
 }
 
 /// Of the edits that only change a declared type, those between numeric types can mend an overflow.

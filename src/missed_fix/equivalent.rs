@@ -9,6 +9,8 @@ use super::cosmetic::Essence;
 use super::edit::Edit;
 use crate::model::Digest;
 
+/// The added tokens themselves, this near the site, are the edit.
+const BESIDE: usize = 6;
 /// A statement this near the site stands in for an added one.
 const NEAR: usize = 44;
 /// A test further back than this is about something else.
@@ -18,13 +20,12 @@ const FAR: usize = 400;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Has {
     No,
-    /// It tests the same things, well before the site.
+    /// It has the same test or the same tokens, but well away from the site.
     Perhaps,
     Yes,
 }
 
-/// Looks for a statement that the copy has and the old code had not, of the same nature as the one
-/// that the edit added and about the same things.
+/// Whether the copy has the edit at `site`, in the same tokens or in others.
 pub fn has(
     rewrite: &Rewrite<'_>,
     edit: &Edit,
@@ -33,9 +34,27 @@ pub fn has(
     alignment: &Alignment,
     names: &Names,
 ) -> Has {
-    if spells_out(rewrite, edit, copy, site, names) {
+    if spells_out(rewrite, edit, copy, site, names, BESIDE) {
         return Has::Yes;
     }
+    match restates(rewrite, edit, copy, site, alignment, names) {
+        Has::No if edit.new.len() > BESIDE / 2 && spells_out(rewrite, edit, copy, site, names, 2 * NEAR) => {
+            Has::Perhaps
+        }
+        has => has,
+    }
+}
+
+/// Looks for a statement that the copy has and the old code had not, of the same nature as the one
+/// that the edit added and about the same things.
+fn restates(
+    rewrite: &Rewrite<'_>,
+    edit: &Edit,
+    copy: &Code<'_>,
+    site: &Range<usize>,
+    alignment: &Alignment,
+    names: &Names,
+) -> Has {
     let (Rewrite { old, new, .. }, at) = (rewrite, site.start);
     let mut added = new.statements(edit.new_statements.clone());
     added.retain(|statement| !Essence::of(new, statement.clone()).is_empty());
@@ -102,19 +121,20 @@ pub fn has(
     Has::No
 }
 
-/// Whether the added tokens stand right by the site more often than they stood by the edit.
+/// Whether the added tokens stand `within` so many of the site more often than they stood by the edit.
 fn spells_out(
     Rewrite { old, new, .. }: &Rewrite<'_>,
     edit: &Edit,
     copy: &Code<'_>,
     site: &Range<usize>,
     names: &Names,
+    within: usize,
 ) -> bool {
     let first = edit.new.clone().find(|&at| new.is_word(at));
     let Some((first, last)) = first.zip(edit.new.clone().rfind(|&at| new.is_word(at))) else { return false };
     let added = &new.tokens.ids[first..=last];
     let count = |code: &Code<'_>, tokens: &Range<usize>, map: &dyn Fn(u32) -> u32| {
-        let reach = added.len() + 6;
+        let reach = added.len() + within;
         let around =
             &code.tokens.ids[tokens.start.saturating_sub(reach)..(tokens.end + reach).min(code.len())];
         around

@@ -28,12 +28,16 @@ pub struct Local {
     pub missing: Option<String>,
     /// The edit uses a name that its file did not know before.
     pub novel: bool,
-    /// The copy tests the same things further up.
+    /// The copy has something like the added code, at some distance.
     pub perhaps_equivalent: bool,
     /// The edit brings a name that belongs to its own side, or takes one away that belongs to the copy's.
     pub particular: bool,
     /// The two functions are mirror images, such as a reader and a writer.
     pub opposites: bool,
+    /// A variable that the added code uses gets its value in another way in the copy.
+    pub other_source: bool,
+    /// The edited statement hands a message to some function.
+    pub message: bool,
     pub outside_functions: bool,
     pub same_function: bool,
     /// How alike the two functions' names are.
@@ -53,6 +57,8 @@ impl Local {
             perhaps_equivalent: false,
             particular: false,
             opposites: false,
+            other_source: false,
+            message: false,
             outside_functions: false,
             same_function: false,
             namesake: 0.0,
@@ -104,6 +110,10 @@ pub struct Record {
     pub together: u32,
     /// The other copies that got the edit in later releases.
     pub caught_up: u32,
+    /// How long the copy has stood as it is. The worse a fault, the sooner it is found.
+    pub days: u32,
+    /// The edited function has lost the edit again, or is gone.
+    pub faded: bool,
 }
 
 /// Everything that is known about one finding.
@@ -152,15 +162,16 @@ fn intent_weight(intent: Intent) -> f32 {
 }
 
 impl Evidence {
-    /// The best that could be said for a copy of this likeness, before it has been lined up.
+    /// About the best that could be said for a copy of this likeness, before it has been lined up.
     pub fn hoped(kind: EditKind, churn: u32, likeness: f32, rarity: f32, occasion: Occasion) -> Self {
+        let statement = (likeness + 0.1).min(1.0);
         let likeness =
-            Likeness { near: likeness, weaker_side: likeness, statement: 1.0, exact: 1.0, words: 40.0 };
-        let local = Local { likeness, churn, namesake: 1.0, ..Local::new(kind) };
+            Likeness { near: likeness, weaker_side: likeness, statement, exact: statement, words: 40.0 };
+        let local = Local { likeness, churn, namesake: 0.8, ..Local::new(kind) };
         Self { local, spread: Spread { rarity, ..Spread::default() }, occasion, record: Record::default() }
     }
 
-    fn terms(&self) -> [Term; 24] {
+    fn terms(&self) -> [Term; 29] {
         let Self { local, spread, occasion, record } = self;
         [
             ("likeness", local.likeness.near, 5.5),
@@ -181,12 +192,17 @@ impl Evidence {
             ("files", log(occasion.files), -0.7),
             ("edits", log(occasion.edits), -0.4),
             ("missing_name", flag(local.missing.is_some()), -1.3),
-            ("own_name", flag(local.particular), -1.5),
+            ("own_name", flag(local.particular), -2.0),
             ("new_name", flag(local.novel), -0.2),
-            ("tested_before", flag(local.perhaps_equivalent), -0.4),
+            ("perhaps_there", flag(local.perhaps_equivalent), -0.7),
             ("opposites", flag(local.opposites), -0.8),
             ("outside_functions", flag(local.outside_functions), -0.8),
-            ("seen", flag(spread.touched || local.same_function), -0.3),
+            ("other_source", flag(local.other_source), -1.0),
+            ("message", flag(local.message), -1.0),
+            ("same_function", flag(local.same_function), -0.9),
+            ("touched", flag(spread.touched), -0.3),
+            ("years", (1.0 + record.days as f32 / 365.0).ln(), -0.3),
+            ("faded", flag(record.faded), -0.8),
         ]
     }
 
@@ -233,7 +249,11 @@ impl Evidence {
             local.missing.as_ref().map(|name| format!("but the copy has no `{name}`")),
             when(local.particular, "but the edit names something that sets the two apart"),
             when(local.opposites, "but the two functions do opposite things"),
-            when(local.perhaps_equivalent, "but the copy tests the same thing further up"),
+            when(local.perhaps_equivalent, "but the copy has something like it nearby"),
+            when(local.other_source, "but the copy's variables get their values in another way"),
+            when(local.message, "but it may only change a message"),
+            when(local.same_function, "but its author had both places in sight"),
+            when(record.faded, "but the edit itself has not lasted"),
             when(local.likeness.statement < 0.85, "but the statement itself differs"),
             when(local.coverage < 0.7, "but the edits next to it would not apply"),
             when(spread.rarity < 25.0, "but the shared code is commonplace"),

@@ -117,6 +117,20 @@ impl Miss {
         fate
     }
 
+    /// Whether a later version of the edited file still has the edit: its very tokens, or their shape in a
+    /// function of the same name.
+    pub(super) fn lasts_in(&self, file: &SourceFile) -> bool {
+        let (Rewrite { new, .. }, lead) = self.rewrite();
+        let mark = lead.new.start.saturating_sub(3)..(lead.new.end + 3).min(new.len());
+        let shape = &new.tokens.kinds[mark.clone()];
+        let mut namesakes =
+            file.parsed.fragments.iter().filter(|function| function.name == self.changed.function);
+        occurrences(file, &new.tokens.ids[mark]) > 0
+            || namesakes.any(|function| {
+                file.parsed.tokens_of(function).kinds.windows(shape.len().max(1)).any(|kinds| kinds == shape)
+            })
+    }
+
     /// Whether a version of the copy's file has the edit, given the file and the spot of a version that has.
     pub fn is_in(&self, version: &SourceFile, caught_up: (&SourceFile, usize)) -> bool {
         let (file, token) = caught_up;

@@ -144,7 +144,7 @@ impl Ledger {
 
     /// The paths of the files that [`Ledger::open`] asks for.
     pub fn paths(&self) -> FxHashSet<&str> {
-        self.open.iter().map(|(_, spot)| &*spot.path).collect()
+        self.open.iter().flat_map(|(miss, spot)| [&*spot.path, &*miss.changed.path]).collect()
     }
 
     /// The open findings, best first, as of a release of this date. `file` gives that release's files.
@@ -157,6 +157,8 @@ impl Ledger {
             let mut evidence = miss.evidence.clone();
             let same_edit = |late: &&Arc<Finding>| late.changed == miss.changed && late.made == miss.made;
             evidence.record.caught_up = self.late.iter().filter(same_edit).count() as u32;
+            evidence.record.days = miss.made.days_until(date).unwrap_or(0);
+            evidence.record.faded = file(&miss.changed.path).is_some_and(|edited| !miss.lasts_in(edited));
             let finding =
                 miss.describe_with(evidence, file(&spot.path)?, spot.token, |level| level > Level::Note)?;
             Some(Finding { days: miss.made.days_until(date), ..finding })

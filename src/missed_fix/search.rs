@@ -174,20 +174,10 @@ impl<'a> Hunt<'a> {
     fn promises(&self, lead: &Lead, occasion: Occasion, least: f64) -> bool {
         let Self { placed, edit, .. } = self;
         let ids = &self.haystack.files[lead.file].parsed.tokens.ids;
-        let shared = if lead.votes.same_shape() {
-            1.0
-        } else {
-            site::shared_words(&placed.rewrite.old, edit, ids, lead.token)
-        };
-        let hoped = |kind| {
-            Evidence::hoped(
-                kind,
-                placed.rewrite.churn(),
-                (shared + 0.15).min(1.0),
-                lead.votes.rarity(),
-                occasion,
-            )
-        };
+        let shared = site::shared_words(&placed.rewrite.old, edit, ids, lead.token);
+        let likeness = (shared + 0.15).clamp(if lead.votes.same_shape() { 0.85 } else { 0.0 }, 1.0);
+        let hoped =
+            |kind| Evidence::hoped(kind, placed.rewrite.churn(), likeness, lead.votes.rarity(), occasion);
         edit.kind.map(hoped).is_some_and(|hoped| hoped.level().is_some() && hoped.score() >= least)
     }
 

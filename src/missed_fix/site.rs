@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::align::{Alignment, Names};
 use super::change::Rewrite;
-use super::code::Code;
+use super::code::{Code, is_brace};
 use super::edit::Edit;
-use crate::model::Kind;
 use crate::similarity;
 
 /// The tokens on either side of an edit that are compared.
@@ -72,7 +71,6 @@ fn run(
     mut there: impl Iterator<Item = usize>,
 ) -> (usize, i32) {
     const LONGEST: usize = 16;
-    let is_brace = |kind: Kind| kind == Kind::OPEN_BRACE || kind == Kind::CLOSE_BRACE;
     let (mut length, mut worth, mut passed) = (0, 0, 0);
     let mut next = (here.next(), there.next());
     while let (Some(a), Some(b)) = next

@@ -18,9 +18,9 @@ use crate::source::{Commit, Listing, Release, Source};
 use crate::store::Store;
 
 /// The least score at which an edit between two releases is traced to its commit.
-const LEAST_TRACED: f64 = 0.15;
+const LEAST_TRACED: f64 = 0.22;
 /// The least score at which a missed fix is followed through later releases.
-const LEAST_FOLLOWED: f64 = 0.2;
+const LEAST_FOLLOWED: f64 = 0.25;
 
 /// The way from a release's predecessor to the release.
 pub(super) struct Passage<'a> {
