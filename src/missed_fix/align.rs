@@ -12,6 +12,8 @@ const GAP_OPEN: i32 = -8;
 const GAP_STEP: i32 = -1;
 /// An alignment is given up once it has fallen this far below its best. It bounds a gap's length.
 const DROP: i32 = 48;
+/// After this many equal tokens that improve an alignment, the two sides are in step.
+const IN_STEP: usize = 8;
 const DEAD: i32 = i32::MIN / 2;
 
 type Token = (u32, Kind);
@@ -41,11 +43,11 @@ impl Alignment {
 
         let a: Vec<Token> = (window.start..at).rev().map(|at| token(old, at)).collect();
         let b: Vec<Token> = (0..copy_at).rev().take(room(a.len())).map(|at| token(copy, at)).collect();
-        extend(&a, &b, |i, j| places[at - 1 - i - window.start] = Some((copy_at - 1 - j) as u32));
+        extend(&a, &b, &mut |i, j| places[at - 1 - i - window.start] = Some((copy_at - 1 - j) as u32));
 
         let a: Vec<Token> = (at..window.end).map(|at| token(old, at)).collect();
         let b: Vec<Token> = (copy_at..copy.len()).take(room(a.len())).map(|at| token(copy, at)).collect();
-        extend(&a, &b, |i, j| places[at + i - window.start] = Some((copy_at + j) as u32));
+        extend(&a, &b, &mut |i, j| places[at + i - window.start] = Some((copy_at + j) as u32));
         Self { start: window.start, places }
     }
 
@@ -60,29 +62,43 @@ impl Alignment {
     }
 }
 
-/// Aligns the start of `a` with the start of `b` as far as it pays (Gotoh's affine gaps, with BLAST's
-/// X-drop), and calls `pair` for the positions that correspond.
-fn extend(a: &[Token], b: &[Token], mut pair: impl FnMut(usize, usize)) {
+/// Aligns the start of `a` with the start of `b` as far as it pays, and calls `pair` for the positions
+/// that correspond. Runs that match are taken as they are, and only what lies between them is searched.
+fn extend(a: &[Token], b: &[Token], pair: &mut dyn FnMut(usize, usize)) {
+    let (mut i, mut j) = (0, 0);
+    loop {
+        let run = |same: fn(&(&Token, &Token)) -> bool| a[i..].iter().zip(&b[j..]).take_while(same).count();
+        // The end of a run of the same shape may belong to a gap, unless the run is all there is.
+        let shaped = run(|(a, b)| a.1 == b.1);
+        let same = if i + shaped == a.len() {
+            shaped
+        } else {
+            run(|(a, b)| a.0 == b.0).max(shaped.saturating_sub(16))
+        };
+        (0..same).for_each(|at| pair(i + at, j + at));
+        (i, j) = (i + same, j + same);
+        let Some((down, across)) = bridge(&a[i..], &b[j..], &mut |x, y| pair(i + x, j + y)) else { return };
+        (i, j) = (i + down, j + across);
+    }
+}
+
+/// Aligns two sequences that start differently (Gotoh's affine gaps, with BLAST's X-drop). Returns the
+/// positions at which they are in step again, if they get there.
+fn bridge(a: &[Token], b: &[Token], pair: &mut dyn FnMut(usize, usize)) -> Option<(usize, usize)> {
     const FROM_LEFT: u8 = 1;
     const FROM_ABOVE: u8 = 2;
     const LEFT_GOES_ON: u8 = 4;
     const ABOVE_GOES_ON: u8 = 8;
 
-    let run = |same: fn(&(&Token, &Token)) -> bool| a.iter().zip(b).take_while(same).count();
-    // The end of a run of the same shape may belong to a gap, unless the run is all there is.
-    let shaped = run(|(a, b)| a.1 == b.1);
-    let same =
-        if shaped == a.len() { shaped } else { run(|(a, b)| a.0 == b.0).max(shaped.saturating_sub(16)) };
-    (0..same).for_each(|at| pair(at, at));
-    let (a, b) = (&a[same..], &b[same..]);
     if a.is_empty() || b.is_empty() {
-        return;
+        return None;
     }
     let width = b.len() + 1;
     let mut trace = vec![0u8; (a.len() + 1) * width];
     // For each column: the best score, and the best that ends in a gap in `b`.
     let mut row = vec![(DEAD, DEAD); width];
     let mut best = (0, 0, 0);
+    let mut in_step = false;
     let mut live = 0..1;
     for i in 0..=a.len() {
         let (mut diagonal, mut previous, mut left) = (DEAD, DEAD, DEAD);
@@ -122,7 +138,9 @@ fn extend(a: &[Token], b: &[Token], mut pair: impl FnMut(usize, usize)) {
                 best = (score, i, j);
             }
         }
-        if next.is_empty() {
+        let (_, x, y) = best;
+        in_step = x.min(y) >= IN_STEP && a[x - IN_STEP..x] == b[y - IN_STEP..y];
+        if in_step || next.is_empty() {
             break;
         }
         live = next;
@@ -141,11 +159,12 @@ fn extend(a: &[Token], b: &[Token], mut pair: impl FnMut(usize, usize)) {
             _ => {
                 (i, j) = (i - 1, j - 1);
                 if gain(a[i], b[j]) > 0 {
-                    pair(same + i, same + j);
+                    pair(i, j);
                 }
             }
         }
     }
+    in_step.then_some((best.1, best.2))
 }
 
 /// What one of the old code's names is called in the copy.
@@ -219,6 +238,7 @@ impl Names {
         match self.get(old.id(at)) {
             Some(known) if known.id != copy.id(to) => 0.0,
             Some(known) if known.count > 1 => 0.9,
+            Some(_) if old.is_variable(at) && copy.is_variable(to) => 0.55 + 0.35 * spelling,
             _ => 0.3 + 0.6 * spelling,
         }
     }

@@ -7,7 +7,7 @@ use super::change::Rewrite;
 use super::code::{Code, Nature, is_nothing};
 use super::cosmetic::Essence;
 use super::edit::Edit;
-use crate::model::Digest;
+use crate::model::{Digest, Kind};
 
 /// The added tokens themselves, this near the site, are the edit.
 const BESIDE: usize = 6;
@@ -132,15 +132,16 @@ fn spells_out(
 ) -> bool {
     let first = edit.new.clone().find(|&at| new.is_word(at));
     let Some((first, last)) = first.zip(edit.new.clone().rfind(|&at| new.is_word(at))) else { return false };
-    let added = &new.tokens.ids[first..=last];
+    let bare = |code: &Code<'_>, tokens: Range<usize>| -> Vec<u32> {
+        let grouping = [Kind::OPEN_PAREN, Kind::CLOSE_PAREN];
+        tokens.filter(|&at| !grouping.contains(&code.tokens.kinds[at])).map(|at| code.id(at)).collect()
+    };
+    let added = bare(new, first..last + 1);
     let count = |code: &Code<'_>, tokens: &Range<usize>, map: &dyn Fn(u32) -> u32| {
-        let reach = added.len() + within;
-        let around =
-            &code.tokens.ids[tokens.start.saturating_sub(reach)..(tokens.end + reach).min(code.len())];
-        around
-            .windows(added.len())
-            .filter(|ids| ids.iter().copied().eq(added.iter().map(|&id| map(id))))
-            .count()
+        let reach = edit.new.len() + within;
+        let around = bare(code, tokens.start.saturating_sub(reach)..(tokens.end + reach).min(code.len()));
+        let wanted: Vec<u32> = added.iter().map(|&id| map(id)).collect();
+        around.windows(wanted.len()).filter(|ids| *ids == wanted).count()
     };
     (added.len() >= 3 || (new.is_name(first) && !is_nothing(new.text(first))))
         && count(copy, site, &|id| names.map(id)) > count(old, &edit.old, &|id| id)

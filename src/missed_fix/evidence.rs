@@ -138,7 +138,7 @@ fn flag(flag: bool) -> f32 {
 
 fn kind_weight(kind: EditKind) -> f32 {
     match kind {
-        EditKind::Release => 0.8,
+        EditKind::Release => 1.3,
         EditKind::Guard => 0.5,
         EditKind::Condition => 0.25,
         EditKind::Value => 0.1,
@@ -181,15 +181,15 @@ impl Evidence {
             ("extent", log(local.likeness.words as u32), 0.4),
             ("rarity", log(spread.rarity as u32), 0.9),
             ("coverage", local.coverage, 1.0),
-            ("namesake", local.namesake, 0.4),
+            ("namesake", local.namesake, 0.8),
             ("kind", kind_weight(local.kind), 1.0),
             ("intent", intent_weight(occasion.intent), 1.0),
             ("carried", log(spread.carried), 0.1),
-            ("together", log(record.together), 0.25),
+            ("together", log(record.together), 0.15),
             ("caught_up", flag(record.caught_up > 0), 0.6),
-            ("rivals", log(spread.rivals), -0.6),
+            ("rivals", log(spread.rivals), -0.45),
             ("churn", log(local.churn), -0.2),
-            ("files", log(occasion.files), -0.7),
+            ("files", log(occasion.files), -1.0),
             ("edits", log(occasion.edits), -0.4),
             ("missing_name", flag(local.missing.is_some()), -1.3),
             ("own_name", flag(local.particular), -2.0),
@@ -197,11 +197,11 @@ impl Evidence {
             ("perhaps_there", flag(local.perhaps_equivalent), -0.7),
             ("opposites", flag(local.opposites), -0.8),
             ("outside_functions", flag(local.outside_functions), -0.8),
-            ("other_source", flag(local.other_source), -1.0),
+            ("other_source", flag(local.other_source), -0.7),
             ("message", flag(local.message), -1.0),
             ("same_function", flag(local.same_function), -0.9),
             ("touched", flag(spread.touched), -0.3),
-            ("years", (1.0 + record.days as f32 / 365.0).ln(), -0.3),
+            ("years", (1.0 + record.days as f32 / 365.0).ln(), -0.2),
             ("faded", flag(record.faded), -0.8),
         ]
     }

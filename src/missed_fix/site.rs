@@ -53,7 +53,7 @@ pub fn anchor(old: &Code<'_>, edit: &Edit, copy: &Code<'_>, guess: usize) -> Opt
             return None;
         }
         let left = run(old, (0..edit.old.start).rev(), copy, (0..at).rev());
-        (left.0 >= before && left.1 + right.1 >= 13).then_some(left.1 + right.1)
+        (left.0 >= before && left.1 + right.1 >= if at == guess { 8 } else { 13 }).then_some(left.1 + right.1)
     };
     let nearby = guess.saturating_sub(SLACK)..=(guess + SLACK).min(copy.len());
     if guess <= copy.len() && worth(guess).is_some() {
@@ -208,9 +208,12 @@ pub fn locate(
     let word_for_word = old.tokens.kinds[edit.old.clone()] == new.tokens.kinds[edit.new.clone()];
     let holds = |at: usize| {
         let kept = new.id(edit.new.start + at - edit.old.start) == old.id(at);
+        let renamed = old.is_variable(at) && !copy.tokens.ids.contains(&old.id(at));
         let same = |to: usize| {
             copy.id(to) == old.id(at)
-                || names.get(old.id(at)).is_some_and(|n| n.id == copy.id(to) && n.count > 1)
+                || names
+                    .get(old.id(at))
+                    .is_some_and(|name| name.id == copy.id(to) && (name.count > 1 || renamed))
         };
         kept || alignment.place(at).is_some_and(same)
     };
