@@ -1,12 +1,12 @@
-//! Finds where old code might stand in a tree, in one pass over its tokens. The seeds are short runs
-//! of real tokens and longer runs of blinded ones from round each edit; rare seeds vote for places.
+//! Finds where old code might stand in a tree, in one pass over its tokens. Seeds are taken from round
+//! each edit, and the rare ones vote for places.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::model::{SourceFile, TokenSlice};
+use crate::model::{Kind, SourceFile, TokenSlice, token_id};
 
 /// The tokens in a seed of real tokens.
 const REAL: usize = 4;
@@ -17,11 +17,22 @@ const REACH: usize = 28;
 /// A seed that stands in more places than this is an idiom, and points nowhere.
 const MOST_HITS: usize = 160;
 /// The votes that one edit may cast.
-const MOST_VOTES: usize = 700;
+const MOST_VOTES: usize = 800;
 /// The places that are kept for one edit.
 const MOST_PLACES: usize = 48;
 /// The bits of a hash that the first, rough test of a seed looks at.
 const FILTER_BITS: u32 = 20;
+
+/// What a seed is made of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sort {
+    /// A short run of real tokens.
+    Real,
+    /// A longer run of blinded ones, which outlasts any renaming.
+    Blind,
+    /// Two names in a row of those that are called or are members, which outlast the renaming of variables.
+    Landmarks,
+}
 
 /// Old code to look for.
 pub struct Query<'a> {
@@ -43,35 +54,46 @@ pub struct Lead {
 pub struct Votes {
     real: f32,
     blind: f32,
+    landmarks: f32,
 }
 
 impl Votes {
     pub fn add(&mut self, other: Self) {
-        (self.real, self.blind) = (self.real + other.real, self.blind + other.blind);
+        self.real += other.real;
+        self.blind += other.blind;
+        self.landmarks += other.landmarks;
     }
 
-    /// How rare the shared code is. A renamed copy has blinded seeds only, and those then stand for all.
+    /// How rare the shared code is. A renamed copy lacks real seeds, and the others then stand for them.
     pub fn rarity(self) -> f32 {
-        (self.real + self.blind).max(2.5 * self.blind)
+        (self.real + self.blind).max(2.5 * self.blind).max(self.blind + 2.0 * self.landmarks)
     }
 
     /// Whether a good stretch has the same shape, whatever its names.
     pub fn same_shape(self) -> bool {
-        self.blind >= 12.0
+        self.blind + self.landmarks >= 12.0
     }
 }
 
-/// Calls `visit` with the hash of each seed, the position of its last token and its length. A shift
+/// Calls `visit` with the hash of each seed, the position of its last token and its sort. A shift
 /// pushes old tokens out of each hash, so that it covers the last few only.
 #[inline]
-fn roll(tokens: TokenSlice<'_>, mut visit: impl FnMut(u64, usize, usize)) {
+fn roll(tokens: TokenSlice<'_>, mut visit: impl FnMut(u64, usize, Sort)) {
     const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
-    let (mut real, mut blind) = (0u64, 0u64);
+    let (mut real, mut blind, mut landmarks) = (0u64, 0u64, 0u64);
+    let (dot, arrow, mut previous) = (token_id(b"."), token_id(b"->"), 0);
     for (at, (&id, kind)) in tokens.ids.iter().zip(tokens.kinds).enumerate() {
         real = (real << 64usize.div_ceil(REAL)).wrapping_add(u64::from(id).wrapping_mul(MIX));
         blind = (blind << 64usize.div_ceil(BLIND)).wrapping_add((u64::from(kind.0) + 1).wrapping_mul(!MIX));
-        visit(real, at, REAL);
-        visit(blind, at, BLIND);
+        visit(real, at, Sort::Real);
+        visit(blind, at, Sort::Blind);
+        if *kind == Kind::NAME
+            && (previous == dot || previous == arrow || tokens.kinds.get(at + 1) == Some(&Kind::OPEN_PAREN))
+        {
+            landmarks = landmarks << 32 | u64::from(id);
+            visit(landmarks.wrapping_mul(MIX), at, Sort::Landmarks);
+        }
+        previous = id;
     }
 }
 
@@ -85,7 +107,7 @@ struct Seed {
     /// From its last token to the first edited one.
     offset: isize,
     closeness: f32,
-    blind: bool,
+    sort: Sort,
 }
 
 /// The leads of each query, best first.
@@ -116,10 +138,15 @@ fn sow(Query { tokens, edited }: &Query<'_>, numbers: &mut FxHashMap<u64, u32>) 
     let start = edited.start.saturating_sub(REACH);
     let end = (edited.end.min(edited.start + REACH) + REACH).min(tokens.len());
     let mut seeds = Vec::new();
-    roll(tokens.slice(start..end), |hash, last, length| {
+    roll(tokens.slice(start..end), |hash, last, sort| {
+        let (length, strength) = match sort {
+            Sort::Real => (REAL, 1.0),
+            Sort::Blind => (BLIND, 0.5),
+            Sort::Landmarks => (1, 1.0),
+        };
         let Some(first) = (last + 1).checked_sub(length) else { return };
         let (first, last) = (start + first, start + last);
-        if length == REAL && !tokens.kinds[first..=last].iter().any(|kind| kind.is_word()) {
+        if sort == Sort::Real && !tokens.kinds[first..=last].iter().any(|kind| kind.is_word()) {
             return;
         }
         let distance = edited.start.saturating_sub(last + 1).max(first.saturating_sub(edited.end));
@@ -127,8 +154,8 @@ fn sow(Query { tokens, edited }: &Query<'_>, numbers: &mut FxHashMap<u64, u32>) 
         seeds.push(Seed {
             number: *numbers.entry(hash).or_insert(next),
             offset: edited.start as isize - last as isize,
-            blind: length == BLIND,
-            closeness: if length == REAL { 1.0 } else { 0.5 } / (1.0 + distance as f32 / 8.0),
+            sort,
+            closeness: strength / (1.0 + distance as f32 / 8.0),
         });
     });
     seeds
@@ -171,8 +198,8 @@ fn vote(mut seeds: Vec<Seed>, postings: &Postings) -> Vec<Lead> {
     for seed in &seeds {
         let places = postings.of(seed);
         let worth = seed.closeness * (2.0 * MOST_HITS as f32 / (places.len() + 1) as f32).ln();
-        let votes =
-            if seed.blind { Votes { real: 0.0, blind: worth } } else { Votes { real: worth, blind: 0.0 } };
+        let of = |sort: Sort| if seed.sort == sort { worth } else { 0.0 };
+        let votes = Votes { real: of(Sort::Real), blind: of(Sort::Blind), landmarks: of(Sort::Landmarks) };
         for &(file, token) in places {
             tally.entry((file, (token as usize).saturating_add_signed(seed.offset))).or_default().add(votes);
         }
