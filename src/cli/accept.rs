@@ -1,5 +1,6 @@
 //! `clonefate accept`: records that a copy may stay as it is.
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -26,16 +27,16 @@ use crate::source::Source;
 
 To take an acceptance back, delete its entry from the file.")]
 pub struct Args {
-    /// The ids that `check` or `scan` printed
+    /// The ids that `check` or `scan` printed, or the starts of them
     #[arg(value_name = "ID", required_unless_present = "all", conflicts_with = "all")]
-    ids: Vec<FindingId>,
+    ids: Vec<String>,
     /// Why the copy may stay as it is [default with --all: baseline]
     #[arg(long, value_name = "TEXT", required_unless_present = "all")]
     reason: Option<String>,
     /// Accept every finding that `scan` and `check` report now
     #[arg(long, alias = "baseline")]
     all: bool,
-    /// Take the findings of `check --base REV` in place of those
+    /// Look only at the findings of `check --base REV`
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// The repository, or a folder in it [default: .]
@@ -78,9 +79,13 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             );
         }
     } else {
-        // An id may come from any comparison, so one that is not found here is still taken.
-        let findings = checked(args, &source, &settings).unwrap_or_default();
-        for &id in &args.ids {
+        // A whole id may come from any comparison, so one that is not found here is still taken.
+        let mut findings = checked(args, &source, &settings).unwrap_or_default();
+        if args.ids.iter().any(|id| id.parse::<FindingId>().is_err()) {
+            findings.extend(scanned(args, &source, &settings)?);
+        }
+        for id in &args.ids {
+            let id = complete(id, &findings)?;
             match known.get(id) {
                 Some(earlier) => notice(&settings, &format!("{id} is accepted already: {}", earlier.reason)),
                 None => wanted.push((
@@ -108,6 +113,20 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     };
     output::raw(None, |out| writeln!(out, "{summary}"))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// A whole id as it is, or the one finding's id that starts so.
+fn complete(start: &str, findings: &[Finding]) -> Result<FindingId> {
+    let ids: BTreeSet<FindingId> =
+        findings.iter().map(|finding| finding.id).filter(|id| id.to_string().starts_with(start)).collect();
+    match (start.parse(), ids.first()) {
+        (Ok(id), _) => Ok(id),
+        (_, Some(&id)) if ids.len() == 1 && !start.is_empty() => Ok(id),
+        (_, Some(_)) => bail!("{} ids start with `{start}`; give more of it", ids.len()),
+        (_, None) => {
+            bail!("no finding's id starts with `{start}`; give all of it, or the `--base` that found it")
+        }
+    }
 }
 
 fn checked(args: &Args, source: &Source, settings: &Settings) -> Result<Vec<Finding>> {

@@ -59,7 +59,9 @@ fn restates(
     let mut added = new.statements(edit.new_statements.clone());
     added.retain(|statement| !Essence::of(new, statement.clone()).is_empty());
     let test = added.iter().find(|statement| new.nature((*statement).clone()) == Nature::Test);
-    let Some(statement) = test.or(added.first()).filter(|_| edit.old.is_empty()) else { return Has::No };
+    let Some(statement) = test.or(added.first()).filter(|_| edit.old.is_empty() || test.is_some()) else {
+        return Has::No;
+    };
     let nature = new.nature(statement.clone());
     let (subject, whole) = match nature {
         Nature::Test | Nature::Loop => {
@@ -71,11 +73,14 @@ fn restates(
         }
         _ => (statement.clone(), true),
     };
+    let replaced: Vec<u64> =
+        operands(old, edit.old.clone()).into_iter().map(|path| path_hash(old, path, &|id| id)).collect();
     let wanted = |map: &dyn Fn(u32) -> u32| Gist {
         nature,
         // A name that is new with the edit, or that the copy spells in an unknown way, proves nothing.
         operands: (operands(new, subject.clone()).into_iter())
             .filter(|path| copy.tokens.ids.contains(&map(new.id(path.start))) || subject.len() < 3)
+            .filter(|path| !replaced.contains(&path_hash(new, path.clone(), &|id| id)))
             .map(|path| path_hash(new, path, map))
             .collect(),
         callee: new.callee(statement.clone()).filter(|_| whole).map(|at| map(new.id(at))),
@@ -89,7 +94,7 @@ fn restates(
         let shared = statement.clone().filter(|at| taken.binary_search(at).is_ok()).count();
         4 * shared <= 3 * statement.len()
     };
-    let near = copy.statements(at.saturating_sub(NEAR)..(at + NEAR).min(copy.len()));
+    let mut near = copy.statements(at.saturating_sub(NEAR)..(at + NEAR).min(copy.len()));
     let reaches = |statement: &Range<usize>| {
         let between = statement.end.min(at)..statement.start.max(at);
         let (depth, lowest) = copy.balance(between);
@@ -97,8 +102,10 @@ fn restates(
             || (lowest == 0 && (depth == 0 || copy.text(at) == "{"))
             || statement.contains(&at)
     };
-    if near.into_iter().any(|statement| own(&statement) && reaches(&statement) && gist.is(copy, statement)) {
-        return Has::Yes;
+    near.retain(|statement| own(statement) && gist.is(copy, statement.clone()));
+    if !near.is_empty() {
+        let adds = edit.new.len() > edit.old.len();
+        return if adds && near.iter().any(reaches) { Has::Yes } else { Has::Perhaps };
     }
     let blinded = &new.tokens.kinds[edit.new.clone()];
     let gap = edit
@@ -108,7 +115,7 @@ fn restates(
         .and_then(|before| alignment.place(before))
         .zip(alignment.place(edit.old.end));
     let filled = gap.is_some_and(|(before, after)| copy.tokens.kinds[before + 1..after] == *blinded);
-    if filled && (blinded.len() > 8 || gist.operands.is_empty()) {
+    if filled && edit.old.is_empty() && (blinded.len() > 8 || gist.operands.is_empty()) {
         return Has::Yes;
     }
     let tests = |code: &Code<'_>, end: usize, gist: &Gist| {

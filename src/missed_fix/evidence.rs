@@ -194,7 +194,7 @@ impl Evidence {
             ("missing_name", flag(local.missing.is_some()), -1.3),
             ("own_name", flag(local.particular), -2.0),
             ("new_name", flag(local.novel), -0.2),
-            ("perhaps_there", flag(local.perhaps_equivalent), -0.7),
+            ("perhaps_there", flag(local.perhaps_equivalent), -0.9),
             ("opposites", flag(local.opposites), -0.8),
             ("outside_functions", flag(local.outside_functions), -0.8),
             ("other_source", flag(local.other_source), -0.7),

@@ -226,6 +226,15 @@ fn an_acceptance_covers_one_copy_and_survives_shifts_and_moves() {
 }
 
 #[test]
+fn the_start_of_an_id_is_enough_if_a_finding_has_it() {
+    let repo = fixed();
+    assert!(repo.error(&["accept", "fx", "--reason", "meant"]).contains("no finding's id starts with `fx`"));
+    let found = findings(&repo, &["check"]);
+    repo.stdout(&["accept", &found[0]["id"].as_str().unwrap()[..5], "--reason", "meant"]);
+    assert_eq!(repo.run(&["check"]).code, Some(0));
+}
+
+#[test]
 fn a_baseline_takes_present_findings_and_keeps_what_the_file_held() {
     let repo = fixed();
     repo.write("clonefate-accepted.toml", "version = 1\n# Ask Ada first.\n");
