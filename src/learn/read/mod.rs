@@ -150,8 +150,11 @@ impl Sheet {
     }
 
     fn ragged(&self, line: usize, found: usize) -> Error {
-        let problem =
-            format!("this row has {found} cells, but the header has {} columns", self.columns.len());
+        let problem = format!(
+            "this row has {found} {}, but the header has {} columns",
+            if found == 1 { "cell" } else { "cells" },
+            self.columns.len()
+        );
         self.error_at(line, problem + "; look for a missing or stray separator or quote")
     }
 }
