@@ -15,10 +15,12 @@ lint:
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 
-# REPOS is a folder of repositories. Needs Python and jscpd 5 (`npm install -g jscpd@5`).
+# REPOS is a folder of repositories. Needs Python, GNU time and jscpd 5 (`npm install -g jscpd@5`).
+# With DATA and WEKA (a folder of jars) it also prints the learners' times beside Weka's.
 bench:
 	cargo build --release --locked
 	python3 scripts/bench/main.py $(or $(REPOS),$(error give a folder of repositories: make bench REPOS=FOLDER)) $(BENCH_FLAGS)
+	$(if $(WEKA),python3 scripts/bench_learners.py --data $(DATA) --weka $(WEKA))
 
 # Trains the shipped risk model on a folder of repositories, and rewrites the tables in docs/risk.md.
 model:

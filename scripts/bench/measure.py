@@ -1,9 +1,7 @@
 """Runs a command and measures it."""
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,16 +21,13 @@ class Cost:
 
 def once(command: Sequence[Word]) -> Cost:
     """Wall time and peak memory. Exit code 1, a failed gate, is no failure here."""
-    with tempfile.TemporaryFile() as errors:
-        started = time.perf_counter()
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - started
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode not in (0, 1):
-            errors.seek(0)
-            sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read().decode(errors='replace')}")
-    return Cost(seconds, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)))
+    # GNU time starts the command, since a child of this process would count this one's memory as its own.
+    started = time.perf_counter()
+    run = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, errors="replace")
+    seconds = time.perf_counter() - started
+    if run.returncode not in (0, 1):
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{run.stderr}")
+    return Cost(seconds, int(run.stderr.split()[-1]) / 1024)
 
 
 def median(command: Sequence[Word], prepare: Callable[[], object] = lambda: None) -> Cost:
