@@ -1,5 +1,7 @@
 //! Lines old code up with a copy, outwards from one point, and learns which names correspond.
 
+// Which way a cell goes is close to random, so branches there would mostly be mispredicted.
+use std::hint::select_unpredictable as select;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -18,13 +20,10 @@ const DEAD: i32 = i32::MIN / 2;
 
 type Token = (u32, Kind);
 
+#[inline]
 fn gain(a: Token, b: Token) -> i32 {
-    match (a.0 == b.0, a.1 == b.1) {
-        (true, _) if a.1.is_word() => 7,
-        (true, _) => 2,
-        (false, true) => 1,
-        (false, false) => MISMATCH,
-    }
+    let if_equal = select(a.1.is_word(), 7, 2);
+    select(a.0 == b.0, if_equal, select(a.1 == b.1, 1, MISMATCH))
 }
 
 /// Where each token of a stretch of old code stands in a copy.
@@ -103,27 +102,21 @@ fn bridge(a: &[Token], b: &[Token], pair: &mut dyn FnMut(usize, usize)) -> Optio
     for i in 0..=a.len() {
         let (mut diagonal, mut previous, mut left) = (DEAD, DEAD, DEAD);
         let mut next = width..0;
+        let (token, steps) = (a[i.saturating_sub(1)], &mut trace[i * width..][..width]);
         for j in live.start..width {
             let (above_best, above_gap) = row[j];
-            let mut step = 0;
-            if left + GAP_STEP > previous + GAP_OPEN {
-                step |= LEFT_GOES_ON;
-            }
-            if above_gap + GAP_STEP > above_best + GAP_OPEN {
-                step |= ABOVE_GOES_ON;
-            }
+            let mut step = select(left + GAP_STEP > previous + GAP_OPEN, LEFT_GOES_ON, 0)
+                | select(above_gap + GAP_STEP > above_best + GAP_OPEN, ABOVE_GOES_ON, 0);
             left = (left + GAP_STEP).max(previous + GAP_OPEN);
             let above = (above_gap + GAP_STEP).max(above_best + GAP_OPEN);
-            let mut score = match (i, j) {
+            let paired = match (i, j) {
                 (0, 0) => 0,
                 (0, _) | (_, 0) => DEAD,
-                _ => diagonal + gain(a[i - 1], b[j - 1]),
+                _ => diagonal + gain(token, b[j - 1]),
             };
-            if score < left.max(above) {
-                score = left.max(above);
-                step |= if left >= above { FROM_LEFT } else { FROM_ABOVE };
-            }
-            trace[i * width + j] = step;
+            let score = paired.max(left).max(above);
+            step |= select(paired < score, select(left >= above, FROM_LEFT, FROM_ABOVE), 0);
+            steps[j] = step;
             (diagonal, previous) = (above_best, score);
             if score < best.0 - DROP {
                 row[j] = (DEAD, DEAD);

@@ -53,6 +53,7 @@ impl<'a> Code<'a> {
     }
 
     /// A token's text, or nothing past either end. Python's layout reads as braces and semicolons.
+    #[inline]
     pub fn text(&self, at: usize) -> &'a str {
         match self.tokens.kinds.get(at) {
             None => "",
@@ -277,8 +278,9 @@ fn starts_statement(text: &str) -> bool {
 }
 
 /// Whether a token opens or closes a block.
+#[inline]
 pub fn is_brace(kind: Kind) -> bool {
-    [Kind::OPEN_BRACE, Kind::CLOSE_BRACE, Kind::INDENT, Kind::DEDENT].contains(&kind)
+    matches!(kind, Kind::OPEN_BRACE | Kind::CLOSE_BRACE | Kind::INDENT | Kind::DEDENT)
 }
 
 fn is_head(text: &str) -> bool {
