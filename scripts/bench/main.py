@@ -14,6 +14,8 @@ from measure import output
 from project import EXPORT_FORMATS, Project
 
 START, END = "<!-- speed: written by make bench -->", "<!-- speed: end -->"
+#: Only a history that is scanned in this time is scanned again and again.
+QUICK_SECONDS = 8
 Column = tuple[str, str, str, str]
 
 
@@ -64,13 +66,13 @@ def measure_all(projects: list[Project], in_depth: list[Project], scratch: Path)
             *((name, name, "{:.1f}", "2") for name in ["show", "html", *EXPORT_FORMATS]),
         ]),
     ]
-    smallest = sorted(in_depth, key=lambda project: project.store.stat().st_size)[:3]
-    sections.append(section("Threads and blocks", smallest, Project.threads, [
+    quick = [project for project in in_depth if project.cold_seconds < QUICK_SECONDS] or in_depth[:1]
+    sections.append(section("Threads and blocks", quick, Project.threads, [
         ("scan", "`scan`, two threads against one", times, "1.7×"),
         ("clones", "`clones`, the same", times, "1.7×"),
         ("blocks", "`scan` with blocks, time over functions", "{:.1f}", ""),
     ]))
-    grown = [growth.releases(smallest[-1]), growth.files(projects, scratch)]
+    grown = [growth.releases(max(quick, key=lambda project: len(project.tags))), growth.files(projects, scratch)]
     grown += [growth.copies(projects[0].clonefate, scratch, gapped) for gapped in (False, True)]
     rows = [[*texts, times.format(time), times.format(memory)] for *texts, time, memory in grown]
     return [*sections, "### Ten times the input\n\n" + table(["", "size", "at the larger", "time", "memory"], rows)]

@@ -33,6 +33,7 @@ class Project:
     def __init__(self, repo: Path, clonefate: Path, jscpd: Path, scratch: Path) -> None:
         self.repo, self.clonefate, self.jscpd, self.scratch = repo, clonefate, jscpd, scratch
         self.store = scratch / "store.sqlite"
+        self.cold_seconds = 0.0
         plan = json.loads(output([clonefate, "releases", repo, "--format", "json"]))
         self.name: str = plan["repo"]
         self.commits: list[str] = [release["commit"] for release in plan["releases"]]
@@ -109,6 +110,7 @@ class Project:
     def history(self) -> dict[str, float]:
         type_3, exact = self.peer_on_history()
         cold = self.cold()
+        self.cold_seconds = cold.seconds
         packs = Path(self.git("rev-parse", "--path-format=absolute", "--git-path", "objects").strip()).rglob("*.pack")
         return {
             "releases": len(self.commits),
