@@ -4,9 +4,8 @@ CLONEFATE := target/release/clonefate
 
 # Builds the tool, and scans the small history under fixtures/demo.
 demo:
-	cargo build --release --locked
 	sh fixtures/demo/build.sh target/demo
-	$(CLONEFATE) scan target/demo
+	cargo run --release --locked -- scan target/demo
 
 test:
 	cargo test --locked
