@@ -118,6 +118,7 @@ def time_clonefate(binary: Path, table: Path, case: Case) -> float:
     """The CPU seconds of one `learn evaluate`."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     command = [str(binary), "learn", "evaluate", str(table), case.flag, case.name, "--threads", "1", "--quiet"]
+    command += ["--cutoff", "0.5"]  # as Weka has it
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime

@@ -1,6 +1,7 @@
 //! Settings. Flags and `clonefate.toml` each give [`Options`], which are merged and validated once
 //! into [`Settings`].
 
+use std::fmt;
 use std::str::FromStr;
 
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
@@ -63,6 +64,62 @@ impl FromStr for Granularity {
     }
 }
 
+/// How far a label looks ahead. It is written as `3` or as `365d`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Horizon {
+    /// This many releases.
+    Releases(usize),
+    /// This many days.
+    Days(usize),
+}
+
+impl From<usize> for Horizon {
+    fn from(releases: usize) -> Self {
+        Self::Releases(releases)
+    }
+}
+
+impl FromStr for Horizon {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parsed = text
+            .strip_suffix('d')
+            .map_or_else(|| text.parse().map(Self::Releases), |days| days.parse().map(Self::Days));
+        parsed.map_err(|_| "give a number of releases such as 3, or of days such as 365d")
+    }
+}
+
+/// As a phrase: `3 releases`, `1 day`.
+impl fmt::Display for Horizon {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (count, unit) = match *self {
+            Self::Releases(releases) => (releases, "release"),
+            Self::Days(days) => (days, "day"),
+        };
+        write!(f, "{count} {unit}{}", if count == 1 { "" } else { "s" })
+    }
+}
+
+impl Serialize for Horizon {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Releases(releases) => releases.serialize(serializer),
+            Self::Days(days) => format!("{days}d").serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Horizon {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = match serde_json::Value::deserialize(deserializer)? {
+            serde_json::Value::String(text) => text,
+            other => other.to_string(),
+        };
+        text.parse().map_err(serde::de::Error::custom)
+    }
+}
+
 /// Settings as a user gives them: any may be absent, and none is checked yet.
 /// [`Settings`] says what each means.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -80,7 +137,7 @@ pub struct Options {
     pub no_default_excludes: Option<bool>,
     pub tags: Vec<String>,
     pub until: Option<String>,
-    pub horizon: Option<usize>,
+    pub horizon: Option<Horizon>,
     pub threads: Option<usize>,
     pub seed: Option<u64>,
     pub quiet: Option<bool>,
@@ -132,7 +189,10 @@ impl Options {
         within("min-tokens", settings.min_tokens, 1..=u32::MAX, "1 or more")?;
         within("min-lines", settings.min_lines, 1..=u32::MAX, "1 or more")?;
         within("similarity", settings.similarity, 0.3..=1.0, "a share from 0.3 to 1, such as 0.7")?;
-        within("horizon", settings.horizon, 1..=1000, "1 to 1000 releases")?;
+        match settings.horizon {
+            Horizon::Releases(releases) => within("horizon", releases, 1..=1000, "1 to 1000 releases")?,
+            Horizon::Days(days) => within("horizon", days, 1..=36_500, "1 to 36500 days")?,
+        }
         within("threads", settings.threads, 0..=1024, "1 to 1024, or 0 for all cores")?;
         Ok(settings)
     }
@@ -218,8 +278,8 @@ pub struct Settings {
     pub tags: Globs,
     /// The revision to take as the tip, in place of HEAD.
     pub until: Option<String>,
-    /// How many releases the `_next` labels look ahead.
-    pub horizon: usize,
+    /// How far the labels look ahead.
+    pub horizon: Horizon,
     /// Worker threads; 0 for all cores.
     #[serde(skip)]
     pub threads: usize,
@@ -241,7 +301,7 @@ impl Default for Settings {
             default_excludes: true,
             tags: Globs::default(),
             until: None,
-            horizon: 3,
+            horizon: Horizon::Releases(3),
             threads: 0,
             seed: 1,
             quiet: false,

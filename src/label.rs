@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::config::Horizon;
 use crate::model::{Change, GenealogyId, Group, History, Level, LineageId, MissedFix, Pattern};
 
 /// The label columns and their definitions, in the order of [`Labels::values`].
@@ -32,10 +33,48 @@ impl Labels {
     }
 }
 
+/// The part of the future that a release's labels look at.
+#[derive(Clone, Debug)]
+pub struct Window {
+    /// The releases that follow, up to the first that is at or past the horizon.
+    pub releases: Vec<usize>,
+    /// For a horizon in days, the Unix time at which it ends.
+    pub deadline: Option<i64>,
+}
+
+impl Window {
+    /// There is none unless the history reaches the horizon.
+    pub fn after(history: &History, release: usize, horizon: Horizon) -> Option<Self> {
+        let date = |at: usize| history.releases[at].info.date;
+        let (length, deadline) = match horizon {
+            Horizon::Releases(count) => (count, None),
+            Horizon::Days(days) => {
+                let deadline = date(release)? + 86_400 * days as i64;
+                (history.following(release).position(|at| date(at) >= Some(deadline))? + 1, Some(deadline))
+            }
+        };
+        let releases: Vec<_> = history.following(release).take(length).collect();
+        (releases.len() == length).then_some(Self { releases, deadline })
+    }
+
+    /// Whether something that happened on the way to these releases, at `time`, is within the horizon.
+    pub fn holds(&self, time: i64) -> bool {
+        self.deadline.is_none_or(|deadline| time <= deadline)
+    }
+}
+
+/// The releases within the horizon. Steps are dated by their release alone, so a horizon in which
+/// there is no release says nothing of them.
+pub fn releases_within(history: &History, release: usize, horizon: Horizon) -> Option<Vec<usize>> {
+    let window = Window::after(history, release, horizon)?;
+    let within = |&at: &usize| history.releases[at].info.date.is_none_or(|date| window.holds(date));
+    Some(window.releases.iter().copied().filter(within).collect::<Vec<_>>()).filter(|all| !all.is_empty())
+}
+
 /// Labels the groups of one history.
 pub struct Labeller<'a> {
     harmful: FxHashSet<GenealogyId>,
-    /// For each release, the next `horizon` ones, if they all exist.
+    /// For each release, those within the horizon, if they all exist.
     windows: Vec<Option<Vec<usize>>>,
     events: Vec<Events<'a>>,
 }
@@ -50,12 +89,10 @@ struct Events<'a> {
 }
 
 impl<'a> Labeller<'a> {
-    /// `horizon` is how many releases a window holds.
-    pub fn new(history: &'a History, horizon: usize) -> Self {
+    /// Labels look as far as `horizon`.
+    pub fn new(history: &'a History, horizon: Horizon) -> Self {
         let steps = history.releases.iter().flat_map(|record| &record.steps);
-        let window = |release| {
-            Some(history.following(release).take(horizon).collect::<Vec<_>>()).filter(|w| w.len() == horizon)
-        };
+        let window = |release| releases_within(history, release, horizon);
         let events = history.releases.iter().map(|record| {
             let mut events = Events::default();
             for change in record.steps.iter().flat_map(|step| &step.changes) {

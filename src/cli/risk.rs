@@ -11,7 +11,7 @@ use super::{output, project};
 use crate::learn::recipe::Recipe;
 use crate::report;
 use crate::risk::Method;
-use crate::risk::retrain::{self, Lesson};
+use crate::risk::retrain::{self, TrainingProject};
 use crate::source::Source;
 
 #[derive(clap::Args)]
@@ -58,13 +58,13 @@ pub struct Args {
 pub fn retrain(args: &Args) -> Result<ExitCode> {
     let settings = args.shared.settings(None)?;
     let sources = args.repos.iter().map(|repo| Source::repository(repo));
-    let mut lessons = Vec::new();
+    let mut projects = Vec::new();
     for source in sources.collect::<Result<Vec<_>, _>>()? {
         let (mut project, _) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
         project.read_commits()?;
-        lessons.push(Lesson::new(&project.history, source.root_commits()?, &settings));
+        projects.push(TrainingProject::new(&project.history, source.root_commits()?, &settings));
     }
-    let retrained = retrain::retrain(&lessons, &settings)?;
+    let retrained = retrain::retrain(&projects, &settings)?;
     output::raw(Some(&args.output), |out| out.write_all(&retrained.corpus.to_bytes()))?;
     output::raw(None, |out| report::risk::retrained(out, &retrained))?;
     Ok(ExitCode::SUCCESS)

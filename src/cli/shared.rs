@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use crate::config::{Granularity, Options, Settings};
+use crate::config::{Granularity, Horizon, Options, Settings};
 
 /// The formats that every command has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -45,9 +45,9 @@ pub struct Shared {
     /// Take this revision as the tip, and ignore later releases
     #[arg(long, value_name = "REV")]
     until: Option<String>,
-    /// How many releases the labels and the risk look ahead [default: 3]
-    #[arg(long, value_name = "N")]
-    horizon: Option<usize>,
+    /// How many releases the labels and the risk look ahead, or days as in 365d [default: 3]
+    #[arg(long, value_name = "N|Nd")]
+    horizon: Option<Horizon>,
     /// Worker threads [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,

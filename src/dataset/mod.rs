@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::config::Horizon;
 use crate::label::{Labeller, Labels};
 use crate::metrics::{self, Past};
 use crate::model::{Group, History};
@@ -32,14 +33,18 @@ impl Row<'_> {
     }
 }
 
-/// A history's rows, by release and then by genealogy. Labels look `horizon` releases ahead.
-pub fn rows(history: &History, horizon: usize) -> Vec<Row<'_>> {
+/// A history's rows, by release and then by genealogy. Labels look as far as `horizon`.
+pub fn rows(history: &History, horizon: impl Into<Horizon>) -> Vec<Row<'_>> {
     rows_where(history, horizon, |_, _| true)
 }
 
 /// The rows whose release and group are `wanted`. The others are never worked out.
-pub fn rows_where(history: &History, horizon: usize, wanted: impl Fn(usize, &Group) -> bool) -> Vec<Row<'_>> {
-    let labeller = Labeller::new(history, horizon);
+pub fn rows_where(
+    history: &History,
+    horizon: impl Into<Horizon>,
+    wanted: impl Fn(usize, &Group) -> bool,
+) -> Vec<Row<'_>> {
+    let labeller = Labeller::new(history, horizon.into());
     (metrics::pasts(history, wanted).into_par_iter())
         .map(|Past { release, group, values }| Row {
             release,

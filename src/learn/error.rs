@@ -44,9 +44,16 @@ pub enum Error {
     /// No part has both rows to learn from and rows to test.
     #[error("too few rows to hold any out: {0}; give more releases or versions, or try `--split folds`")]
     NoSplit(String),
-    /// Only a clone dataset can be split by time.
-    #[error("a split by time needs the columns `release_order` and `genealogy`; try `--split folds`")]
+    /// Only an exported dataset can be split by time.
+    #[error(
+        "a split by time needs a dataset from `clonefate export`, with its `release_order`; try `--split folds`"
+    )]
     NoReleases,
+    /// There is no second project to test on.
+    #[error(
+        "leaving one project out needs two or more; give a table for each, or name their column with --project"
+    )]
+    OneProject,
     /// Columns, labels or weights differ in length.
     #[error("{what} has {found} values, but the table has {rows} rows")]
     Length {

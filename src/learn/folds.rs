@@ -1,9 +1,25 @@
-//! Stratified folds, and predictions for rows that were held out of training.
+//! The ways to hold rows out, and stratified folds.
 
-use rayon::prelude::*;
+use serde::Deserialize;
 
+use super::Data;
 use super::math::rng;
-use super::{Data, Learner};
+
+/// A way to hold rows out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Split {
+    /// Stratified random folds.
+    Folds,
+    /// The last table tests, and the others train.
+    Test,
+    /// Each table, or each release of a dataset, trains and the next one tests.
+    Versions,
+    /// A dataset's early releases train, and later ones test.
+    Time,
+    /// Each project is tested, and the others train.
+    Projects,
+}
 
 /// The rows that train a model and the rows that test it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,34 +50,6 @@ pub fn stratified(data: &Data, count: usize, seed: u64) -> Vec<Fold> {
         Fold { train, test }
     };
     (0..count).map(fold).filter(|fold| !fold.test.is_empty()).collect()
-}
-
-/// Cross-validation within the training rows, for the steps and learners that tune themselves.
-pub struct Inner {
-    /// Each fold's training rows, and its test rows with their numbers.
-    folds: Vec<(Data, Data, Vec<usize>)>,
-    rows: usize,
-    seed: u64,
-}
-
-impl Inner {
-    pub fn new(data: &Data, count: usize, seed: u64) -> Self {
-        let cut = |fold: Fold| (data.take(&fold.train), data.take(&fold.test), fold.test);
-        Self { folds: stratified(data, count, seed).into_iter().map(cut).collect(), rows: data.rows(), seed }
-    }
-
-    /// Each row's probability from a model that saw only `features` and not that row.
-    pub fn predict(&self, learner: &Learner, features: &[usize]) -> Vec<f64> {
-        let predict = |(train, test, _): &(Data, Data, _)| {
-            learner.fit(&train.select(features), self.seed).predict(&test.table.select(features))
-        };
-        let predicted: Vec<_> = self.folds.par_iter().map(predict).collect();
-        let mut probabilities = vec![0.0; self.rows];
-        for ((.., rows), predicted) in self.folds.iter().zip(predicted) {
-            rows.iter().zip(predicted).for_each(|(&row, probability)| probabilities[row] = probability);
-        }
-        probabilities
-    }
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 //! [`recipe`] says which steps and which [`learner`] are fitted, and [`evaluate`] scores it on held-out
 //! rows. Of clones it knows only the column names of an exported dataset.
 
+mod cutoff;
 mod data;
 mod encode;
 mod error;
@@ -21,14 +22,18 @@ pub mod recipe;
 pub mod resample;
 pub mod scores;
 pub mod select;
+mod statistics;
 pub mod table;
 mod tally;
+mod target;
 #[cfg(test)]
 mod testing;
 
+pub use cutoff::Cutoff;
 pub use data::Data;
 pub use encode::Scaling;
 pub use error::{Error, Result};
 pub use learner::Learner;
-pub use model::{Model, Target};
+pub use model::Model;
 pub use table::{Column, Table};
+pub use target::Target;

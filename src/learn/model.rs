@@ -9,41 +9,14 @@ use super::pipeline::{Pipeline, Transform};
 use super::problem::{METRICS, Overview, Problem, for_prediction};
 use super::read::Sheet;
 use super::recipe::Recipe;
-use super::tally::{Counts, total};
-use super::{Column, Data, Error, Learner, Result, Table};
+use super::scores::THRESHOLD;
+use super::{Column, Cutoff, Data, Error, Learner, Result, Table, Target};
 
-/// A model file is this, the format number, a checksum of the rest, and the model in postcard's encoding.
+/// A model file is this, the format number, a checksum of the rest, and the model and its cut-off in
+/// postcard's encoding. Format 1 has no cut-off.
 const MAGIC: &[u8] = b"clonefate model\n";
 /// Rises whenever a fitted type changes its fields or the order of its variants.
-const FORMAT: u32 = 1;
-
-/// What is predicted.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Target {
-    /// The class column.
-    pub column: String,
-    /// What the positive class is called.
-    pub positive: String,
-    /// What the other rows are called.
-    pub negative: String,
-}
-
-impl Default for Target {
-    fn default() -> Self {
-        Self { column: "label".into(), positive: "1".into(), negative: "0".into() }
-    }
-}
-
-impl Target {
-    /// A leaf's or rule's class, with its training rows and, after a slash, those of the other class.
-    pub(super) fn verdict(&self, counts: Counts) -> String {
-        let class = if counts[1] > counts[0] { &self.positive } else { &self.negative };
-        match [total(counts), counts[0].min(counts[1])].map(|weight| (weight * 100.0).round() / 100.0) {
-            [all, 0.0] => format!("{class} ({all})"),
-            [all, wrong] => format!("{class} ({all}/{wrong})"),
-        }
-    }
-}
+const FORMAT: u32 = 2;
 
 /// A column's name and kind.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,8 +54,15 @@ pub struct Model {
     pub name: String,
     /// What it predicts.
     pub target: Target,
+    /// A row whose probability is above this is flagged.
+    #[serde(skip, default = "default_cutoff")]
+    pub cutoff: f64,
     features: Vec<Feature>,
     pipeline: Pipeline,
+}
+
+fn default_cutoff() -> f64 {
+    THRESHOLD
 }
 
 impl Model {
@@ -95,20 +75,27 @@ impl Model {
         Ok(Self {
             name: learner.name().into(),
             target: Target::default(),
+            cutoff: THRESHOLD,
             features: data.table.columns().iter().map(Feature::of).collect(),
             pipeline: Pipeline { transforms: Vec::new(), classifier: learner.fit(data, seed) },
         })
     }
 
     /// Trains `recipe` on all rows of `problem`, and says what it was trained on.
-    pub fn train(recipe: &Recipe, problem: &Problem, seed: u64) -> (Self, Overview) {
-        let model = Self { target: problem.target.clone(), ..Self::of_recipe(recipe, &problem.data, seed) };
-        (model, problem.overview(recipe.caps(problem.data.rows())))
+    pub fn train(recipe: &Recipe, problem: &Problem, cutoff: Cutoff, seed: u64) -> (Self, Overview) {
+        let data = &problem.data;
+        let pipeline = recipe.fit(data, seed);
+        let cutoff = recipe.cutoff(&pipeline, data, cutoff, seed);
+        let model = Self { target: problem.target.clone(), cutoff, ..Self::new(recipe, data, pipeline) };
+        (model, problem.overview(recipe.caps(data.rows())))
     }
 
     /// Trains `recipe` on all of `data`.
     pub fn of_recipe(recipe: &Recipe, data: &Data, seed: u64) -> Self {
-        let mut pipeline = recipe.fit(data, seed);
+        Self::new(recipe, data, recipe.fit(data, seed))
+    }
+
+    fn new(recipe: &Recipe, data: &Data, mut pipeline: Pipeline) -> Self {
         // Columns that are dropped at once need not be there at prediction time.
         let mut needed = data.table.clone();
         while let Some(keep @ Transform::Keep(_)) = pipeline.transforms.first() {
@@ -116,7 +103,7 @@ impl Model {
             pipeline.transforms.remove(0);
         }
         let features = needed.columns().iter().map(Feature::of).collect();
-        Self { name: recipe.name.clone(), target: Target::default(), features, pipeline }
+        Self { name: recipe.name.clone(), target: Target::default(), cutoff: THRESHOLD, features, pipeline }
     }
 
     /// The model for people, line by line: a tree, rules or coefficients in full, and others in brief.
@@ -183,7 +170,8 @@ impl Model {
 
     /// The model file's bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let body = postcard::to_stdvec(self).expect("a model holds only plain sequences and structs");
+        let body = postcard::to_stdvec(&(self, self.cutoff))
+            .expect("a model holds only plain sequences and structs");
         [MAGIC, &FORMAT.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
     }
 
@@ -192,14 +180,18 @@ impl Model {
         let rest = bytes.strip_prefix(MAGIC).ok_or(Error::NotAModel)?;
         let (format, rest) = rest.split_first_chunk().ok_or(Error::DamagedModel)?;
         let found = u32::from_le_bytes(*format);
-        if found != FORMAT {
+        if !(1..=FORMAT).contains(&found) {
             return Err(Error::ModelVersion { found, supported: FORMAT });
         }
         let (checksum, body) = rest.split_first_chunk().ok_or(Error::DamagedModel)?;
         if u64::from_le_bytes(*checksum) != xxh3_64(body) {
             return Err(Error::DamagedModel);
         }
-        postcard::from_bytes(body).map_err(|_| Error::DamagedModel)
+        let model = match found {
+            1 => postcard::from_bytes(body),
+            _ => postcard::from_bytes(body).map(|(model, cutoff): (Self, f64)| Self { cutoff, ..model }),
+        };
+        model.map_err(|_| Error::DamagedModel)
     }
 }
 

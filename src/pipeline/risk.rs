@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::release::State;
 use super::snapshot::Loader;
 use super::{Error, Project};
-use crate::config::Settings;
+use crate::config::{Horizon, Settings};
 use crate::metrics::Meter;
 use crate::model::{Digest, History, ReleaseInfo};
 use crate::risk::{self, Method, Ranking, Risk};
@@ -31,8 +31,8 @@ pub struct NewGroups {
     pub history: History,
     /// The riskiest first.
     pub risks: Vec<Risk>,
-    /// How many releases the probabilities look ahead.
-    pub horizon: usize,
+    /// How far the probabilities look ahead.
+    pub horizon: Horizon,
 }
 
 impl NewGroups {

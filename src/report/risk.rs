@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::scan::copies;
 use super::terminal::{FAINT, HEADING, KEY, clean, count, number, paint};
+use crate::config::Horizon;
 use crate::model::{Group, History, Member, Place};
 use crate::pipeline::risk::NewGroups;
-use crate::risk::retrain::{Retrained, Trial};
+use crate::risk::retrain::{Retrained, Variant};
 use crate::risk::{Backtest, Basis, Ranking, Risk};
 
 /// How many of a new group's copies are listed as text.
@@ -31,8 +32,8 @@ pub(crate) fn meaning(basis: &Basis) -> String {
     }
 }
 
-fn chance_within(horizon: usize) -> String {
-    format!("chance of an inconsistent change within {}", count(horizon, "release"))
+fn chance_within(horizon: Horizon) -> String {
+    format!("chance of an inconsistent change within {horizon}")
 }
 
 /// How far the ranking can be trusted, in one or two sentences.
@@ -193,8 +194,8 @@ pub fn retrained(out: &mut dyn Write, retrained: &Retrained) -> io::Result<()> {
     header(out, &["features"])?;
     let size = SCORES.map(|(.., size)| cell(size.and_then(|size| blend.median(size))));
     line(out, ["size alone".into()].into_iter().chain(size))?;
-    families.iter().chain([blend, with_commits]).try_for_each(|trial: &Trial| {
-        let medians = SCORES.map(|(_, score, _)| cell(trial.median(score)));
-        line(out, [format!("+ {}", trial.name)].into_iter().chain(medians))
+    families.iter().chain([blend, with_commits]).try_for_each(|variant: &Variant| {
+        let medians = SCORES.map(|(_, score, _)| cell(variant.median(score)));
+        line(out, [format!("+ {}", variant.name)].into_iter().chain(medians))
     })
 }

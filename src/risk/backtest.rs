@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use super::examples::{Example, Examples, rarer_class};
 use super::forecast::{Forecaster, LEAST_OF_A_CLASS};
+use crate::config::Horizon;
 use crate::learn::scores::{Curves, auc};
 
 /// Probabilities are compared with outcomes in this many ranges of equal width.
@@ -76,8 +77,11 @@ impl Backtest {
     ) -> Result<Self, Error> {
         let test = &examples.test;
         if examples.tested.is_empty() {
-            let needed = examples.horizon + 1;
-            return Ok(Self::refused(format!("too little history; it takes {needed} releases in a row")));
+            let needed = match examples.horizon {
+                Horizon::Releases(ahead) => format!("{} releases in a row", ahead + 1),
+                days => format!("releases over more than {days}"),
+            };
+            return Ok(Self::refused(format!("too little history; it takes {needed}")));
         }
         let (harmful, missed): (Vec<bool>, Vec<bool>) =
             test.iter().map(|row| (row.harmful, row.missed_fix)).unzip();

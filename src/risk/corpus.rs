@@ -118,9 +118,9 @@ impl Corpus {
     }
 
     /// The models that were trained without one project, or else on all.
-    pub(super) fn prior(&self, without: Option<usize>, horizon: usize) -> Result<Prior, Error> {
+    pub(super) fn prior(&self, without: Option<usize>, releases_ahead: f64) -> Result<Prior, Error> {
         let Packed([full, brief]) = without.map_or(&self.all, |at| &self.without[at].1);
-        let stretch = horizon as f64 / self.horizon as f64;
+        let stretch = releases_ahead / self.horizon as f64;
         Ok(Prior { full: Model::from_bytes(full)?, brief: Model::from_bytes(brief)?, stretch })
     }
 }
@@ -133,7 +133,7 @@ mod tests {
     #[test]
     fn the_shipped_model_reads_the_present_inputs_and_knows_its_projects() {
         let corpus = Corpus::shipped().unwrap();
-        let prior = corpus.prior(None, 3).unwrap();
+        let prior = corpus.prior(None, 3.0).unwrap();
         assert_eq!(prior.full.features().collect::<Vec<_>>(), inputs(&FAMILIES), "run `make model`");
         for (at, (project, _)) in corpus.without.iter().enumerate() {
             assert_eq!(corpus.recognise(&History::default(), |id| id == project.roots[0]), [at]);

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::Error;
-use crate::config::Settings;
+use crate::config::{Horizon, Settings};
 use crate::dataset::{self, Row};
+use crate::label::releases_within;
 use crate::learn::{Column, Data, Table};
 use crate::model::{Digest, GenealogyId, Group, History};
 
@@ -65,8 +66,10 @@ pub fn rarer_class(rows: &[Example]) -> usize {
 
 /// The rows of one project, each list by release. All but `today` are thinned at random where they are many.
 pub struct Examples {
-    /// How many releases a label looks ahead.
-    pub horizon: usize,
+    /// How far a label looks ahead.
+    pub horizon: Horizon,
+    /// How many releases that is, at the project's latest pace.
+    pub releases_ahead: f64,
     /// The tip's.
     pub today: Vec<Example>,
     /// Those with known labels.
@@ -83,7 +86,7 @@ impl Examples {
     /// `past` gets about `past_rows` rows at most.
     pub fn new(history: &History, settings: &Settings, past_rows: usize) -> Self {
         let releases = &history.releases;
-        let window_end = |release| history.following(release).nth(settings.horizon - 1);
+        let window_end = |release| releases_within(history, release, settings.horizon)?.pop();
         let labelled: Vec<usize> = (0..releases.len()).filter(|&at| window_end(at).is_some()).collect();
         let (before, tested) = labelled.split_at(labelled.len() - labelled.len().div_ceil(5));
         let is_early = |&at: &usize| window_end(at) < tested.first().copied();
@@ -127,7 +130,31 @@ impl Examples {
         }
         let [today, past, test, early] = lists;
         let tested = tested.iter().map(|&at| releases[at].info.name.clone()).collect();
-        Self { horizon: settings.horizon, today, past, test, early, tested }
+        Self {
+            horizon: settings.horizon,
+            releases_ahead: releases_ahead(history, settings.horizon),
+            today,
+            past,
+            test,
+            early,
+            tested,
+        }
+    }
+}
+
+/// Days are turned into releases at the pace of the last ten, or without dates at four in a year.
+fn releases_ahead(history: &History, horizon: Horizon) -> f64 {
+    let days = match horizon {
+        Horizon::Releases(count) => return count as f64,
+        Horizon::Days(days) => days as f64,
+    };
+    let latest = history.tip.into_iter().flat_map(|tip| history.chain(tip)).take(11);
+    let dates: Vec<i64> = latest.filter_map(|at| history.releases[at].info.date).collect();
+    match dates[..] {
+        [newest, .., oldest] if newest > oldest => {
+            days * 86_400.0 * (dates.len() - 1) as f64 / (newest - oldest) as f64
+        }
+        _ => days / 91.0,
     }
 }
 

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use backtest::{Backtest, Bin};
 pub use corpus::Corpus;
 
-use crate::config::Settings;
+use crate::config::{Horizon, Settings};
 use crate::learn::recipe::Recipe;
 use crate::learn::{self, Model};
 use crate::model::{GenealogyId, History, Pattern};
@@ -126,8 +126,8 @@ pub struct Risk {
 pub enum Basis {
     /// See [`Method::Blend`].
     Blend {
-        /// How many releases the probabilities look ahead.
-        horizon: usize,
+        /// How far the probabilities look ahead.
+        horizon: Horizon,
         /// How many other projects were learnt from.
         projects: usize,
         /// The training project that this one was recognised as, and that was therefore left out.
@@ -139,8 +139,8 @@ pub enum Basis {
     Recipe {
         /// Its name.
         name: String,
-        /// How many releases the probabilities look ahead.
-        horizon: usize,
+        /// How far the probabilities look ahead.
+        horizon: Horizon,
     },
     /// See [`Method::Model`].
     Model {
@@ -164,7 +164,7 @@ pub fn rank(
     let (basis, forecaster, backtest) = match method {
         Method::Blend(corpus) => {
             let known = corpus.recognise(history, has_commit);
-            let prior = corpus.prior(known.first().copied(), horizon)?;
+            let prior = corpus.prior(known.first().copied(), examples.releases_ahead)?;
             let blend = |own: &[Example]| Forecaster::blend(prior.clone(), own, seed);
             let backtest = || match known.len() {
                 0 | 1 => Backtest::run(&examples, || blend(&examples.early)),
@@ -199,10 +199,10 @@ pub fn rank(
 /// Ranks the groups that are new at the tip. A history of two trees says little, so they are judged by
 /// their code, with the shipped model.
 pub fn rank_new(history: &History, settings: &Settings) -> Result<Vec<Risk>, Error> {
-    let prior = Corpus::shipped()?.prior(None, settings.horizon)?;
+    let examples = Examples::new(history, settings, 0);
+    let prior = Corpus::shipped()?.prior(None, examples.releases_ahead)?;
     let forecaster = Forecaster::blend(Prior { full: prior.brief.clone(), ..prior }, &[], settings.seed)?;
-    let mut risks =
-        reasons::risks(&forecaster, &Examples::new(history, settings, 0).today, &THEMES[..CODE_THEMES])?;
+    let mut risks = reasons::risks(&forecaster, &examples.today, &THEMES[..CODE_THEMES])?;
     let step = |risk: &Risk| history.releases[history.tip?].step(risk.genealogy);
     risks.retain(|risk| step(risk).is_some_and(|step| step.has(Pattern::New)));
     Ok(risks)

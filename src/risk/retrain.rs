@@ -15,12 +15,12 @@ use crate::model::History;
 const PROJECT_ROWS: usize = 4000;
 
 /// What is kept of one project.
-pub struct Lesson {
+pub struct TrainingProject {
     identity: Identity,
     examples: Examples,
 }
 
-impl Lesson {
+impl TrainingProject {
     /// Samples a history, whose commits should have been listed. `roots` are its first commits.
     pub fn new(history: &History, roots: Vec<String>, settings: &Settings) -> Self {
         let examples = Examples::new(history, settings, PROJECT_ROWS);
@@ -29,14 +29,14 @@ impl Lesson {
 }
 
 /// One way to rank, tried on every project.
-pub struct Trial {
-    /// What it adds to the trial before it.
+pub struct Variant {
+    /// What it adds to the variant before it.
     pub name: &'static str,
     /// One for each project.
     pub backtests: Vec<Backtest>,
 }
 
-impl Trial {
+impl Variant {
     /// A score's median over the projects that have it.
     pub fn median(&self, score: impl Fn(&Backtest) -> Option<f64>) -> Option<f64> {
         Some(median(self.backtests.iter().filter_map(score))).filter(|middle| !middle.is_nan())
@@ -50,57 +50,61 @@ pub struct Retrained {
     /// The projects' names.
     pub projects: Vec<String>,
     /// The families of features, each added to those before it, without the project's own history.
-    pub families: Vec<Trial>,
+    pub families: Vec<Variant>,
     /// The method as `scan` uses it: all of those, and the project's own history.
-    pub blend: Trial,
+    pub blend: Variant,
     /// That with the features of commits too, which `scan` does without.
-    pub with_commits: Trial,
+    pub with_commits: Variant,
 }
 
 /// Trains on the projects, and backtests each with a model of the others.
-pub fn retrain(lessons: &[Lesson], settings: &Settings) -> Result<Retrained, Error> {
+pub fn retrain(projects: &[TrainingProject], settings: &Settings) -> Result<Retrained, Error> {
     let fit = |names: &[&str], without: Option<&Identity>| {
         let is_left_out =
             |other: &Identity| without.is_some_and(|it| std::ptr::eq(it, other) || it.is_related(other));
-        let taught = || lessons.iter().filter(|lesson| !is_left_out(&lesson.identity));
-        if taught().all(|lesson| rarer_class(&lesson.examples.past) == 0) {
+        let others = || projects.iter().filter(|project| !is_left_out(&project.identity));
+        if others().all(|project| rarer_class(&project.examples.past) == 0) {
             return Err(Error::FewProjects);
         }
-        let rows: Vec<&Example> = taught().flat_map(|lesson| &lesson.examples.past).collect();
+        let rows: Vec<&Example> = others().flat_map(|project| &project.examples.past).collect();
         Prior::fit(&rows, names, settings.seed)
     };
     let priors = |names: &[&str]| -> Result<Vec<Prior>, Error> {
-        lessons.par_iter().map(|lesson| fit(names, Some(&lesson.identity))).collect()
+        projects.par_iter().map(|project| fit(names, Some(&project.identity))).collect()
     };
-    let trial = |name, priors: &[Prior], with_own: bool| -> Result<Trial, Error> {
-        let backtest = |(Lesson { examples, .. }, prior): (&Lesson, &Prior)| {
+    let variant = |name, priors: &[Prior], with_own: bool| -> Result<Variant, Error> {
+        let backtest = |(TrainingProject { examples, .. }, prior): (&TrainingProject, &Prior)| {
             let own = if with_own { &examples.early[..] } else { &[] };
             Backtest::run(examples, || Forecaster::blend(prior.clone(), own, settings.seed))
         };
-        Ok(Trial { name, backtests: lessons.par_iter().zip(priors).map(backtest).collect::<Result<_, _>>()? })
+        Ok(Variant {
+            name,
+            backtests: projects.par_iter().zip(priors).map(backtest).collect::<Result<_, _>>()?,
+        })
     };
 
     let (mut families, mut without) = (Vec::new(), Vec::new());
     for (at, (name, _)) in FAMILIES.iter().enumerate() {
         without = priors(&inputs(&FAMILIES[..=at]))?;
-        families.push(trial(name, &without, false)?);
+        families.push(variant(name, &without, false)?);
     }
     let mut names = inputs(&FAMILIES);
     let corpus = Corpus {
-        horizon: settings.horizon,
+        horizon: median(projects.iter().map(|project| project.examples.releases_ahead)).round().max(1.0)
+            as usize,
         all: (&fit(&names, None)?).into(),
-        without: lessons
+        without: projects
             .iter()
             .zip(&without)
-            .map(|(lesson, prior)| (lesson.identity.clone(), prior.into()))
+            .map(|(project, prior)| (project.identity.clone(), prior.into()))
             .collect(),
     };
     names.extend(feature_columns().map(|column| column.0).filter(|name| super::needs_commits(name)));
     Ok(Retrained {
         corpus,
-        projects: lessons.iter().map(|lesson| lesson.identity.name.clone()).collect(),
+        projects: projects.iter().map(|project| project.identity.name.clone()).collect(),
         families,
-        blend: trial("own history", &without, true)?,
-        with_commits: trial("commits", &priors(&names)?, true)?,
+        blend: variant("own history", &without, true)?,
+        with_commits: variant("commits", &priors(&names)?, true)?,
     })
 }

@@ -96,7 +96,11 @@ fn every_table_format_holds_the_same_values() {
 
     let arff = repo.stdout(&["export", "--format", "arff"]);
     let (head, data) = arff.split_once("@data\n").unwrap();
-    assert!(head.contains("@attribute repo string\n") && head.contains("@attribute label_harmful {0,1}\n"));
+    assert!(
+        head.contains("@attribute release {'v1.0','v1.1','v1.2','v1.3','v1.4'}\n")
+            && !head.contains("string")
+    );
+    assert!(head.contains("@attribute label_harmful {0,1}\n"));
     assert_eq!(head.matches("@attribute").count(), names.len());
     assert_eq!(records(&data.replace(['\'', '?'], "")), rows);
 
@@ -261,6 +265,58 @@ fn flags_that_do_not_fit_the_format_are_refused() {
     assert!(repo.error(&["export", "-o", "x.csv", "--manifest", "./x.csv"]).contains("would replace"));
     repo.stdout(&["export", "-o", "x.txt", "--format", "arff"]);
     assert!(fs::read_to_string(repo.path().join("x.txt")).unwrap().starts_with("@relation"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_export_that_is_killed_leaves_no_file() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    let (repo, folder) = (project(), Repo::plain());
+    // Once the first part is written and the second skipped, the run waits for ever for the third.
+    let [part, pipe] = ["x.part", "pipe"].map(|name| beside(&repo, name));
+    repo.stdout(&["export", "-o", &part]);
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let args = ["export", "--merge", &part, "absent", &pipe, "-o", "x.csv"];
+    let mut child = folder.command().args(args).stderr(Stdio::piped()).spawn().unwrap();
+    let said = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(said.contains("skipping absent"), "{said}");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_horizon_in_days_takes_the_releases_within_it() {
+    let repo = Repo::new();
+    repo.on_day(0).write("a.c", copy("first")).write("b.c", copy("second")).release("v1.0");
+    repo.on_day(50).write("NEWS", "1").release("v1.1");
+    repo.on_day(120).edit("a.c", "return -1;", "free(buffer);\n            return -1;").release("v1.2");
+    repo.on_day(400).write("NEWS", "3").release("v1.3");
+    let text = repo.stdout(&["export", "--horizon", "100d"]);
+    assert_eq!(column(&text, "label_harmful_next"), ["0", "1", "", ""]);
+    assert_eq!(column(&text, "window_end_order"), ["1", "2", "", ""]);
+    assert!(repo.stdout(&["scan", "--horizon", "100d"]).contains("within 100 days"));
+    repo.write("clonefate.toml", "horizon = '100d'");
+    assert_eq!(repo.stdout(&["export"]), text);
+    assert!(repo.error(&["export", "--horizon", "1y"]).contains("such as 365d"));
+}
+
+#[test]
+fn learn_reads_what_export_writes() {
+    let repo = project();
+    let trained = |format: &str| {
+        let file = beside(&repo, &format!("x.{format}"));
+        repo.stdout(&["export", "--horizon", "1", "-o", &file]);
+        let result = repo.json(&["learn", "train", &file, "--learner", "logistic"]);
+        assert_eq!(result["data"]["rows"], 4);
+        (result["model"].clone(), result["inputs"].clone())
+    };
+    assert_eq!(["arff", "jsonl", "parquet"].map(trained), [(); 3].map(|()| trained("csv")));
+    let file = beside(&repo, "x.parquet");
+    fs::write(&file, &fs::read(&file).unwrap()[..900]).unwrap();
+    assert!(repo.error(&["learn", "train", &file]).contains("cannot read this Parquet file"));
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use serde_json::{Value, json};
+
 use crate::support::Repo;
 
 /// A version of a project in which the classes of more than 60 lines are defective, but for a few.
@@ -62,6 +64,163 @@ fn the_published_protocol_comes_with_the_honest_score() {
         repo.json(&words("evaluate 1.csv --recipe mine.toml"))["scores"]
     );
     assert_ne!(published["honest"]["scores"], published["scores"]);
+}
+
+#[test]
+fn published_baselines_are_scored_on_the_resampled_rows() {
+    let result =
+        project().json(&words("evaluate 1.csv --recipe rsmote-pca-vote --learner c45 --protocol published"));
+    let rows = |outcome: &Value| {
+        outcome["confusion"].as_object().unwrap().values().map(|n| n.as_u64().unwrap()).sum::<u64>()
+    };
+    let [results, baselines] = ["results", "baselines"]
+        .map(|key| result[key].as_array().unwrap().iter().map(rows).collect::<Vec<_>>());
+    assert!(results[0] > 80);
+    assert_eq!(baselines, [results[0], results[0], 80, 80]);
+    assert!(
+        result["data"]["notes"]
+            .to_string()
+            .contains(&format!("on the {} rows that its resampling", results[0]))
+    );
+}
+
+#[test]
+fn a_leak_is_named_and_never_called_honest() {
+    let repo = project();
+    let leak = |command: &str| {
+        let result = repo.json(&words(command));
+        assert_eq!(result["protocol"], "leaky");
+        assert!(!repo.stdout(&words(command)).contains("Honest"));
+        (result["leaks"].to_string(), result["baselines"][1]["name"].to_string())
+    };
+    assert_eq!(repo.json(&words("evaluate 1.csv --test 2.csv"))["protocol"], "honest");
+    repo.write("both.csv", version(1) + &version(2).lines().skip(1).take(20).collect::<Vec<_>>().join("\n"));
+    assert!(leak("evaluate both.csv --test 2.csv").0.contains("20 of 80 are among them"));
+
+    let state = |line: &str| {
+        if line.ends_with("bug") {
+            "state"
+        } else if line.ends_with(",0") {
+            "closed"
+        } else {
+            "open"
+        }
+    };
+    repo.write(
+        "told.csv",
+        version(1).lines().map(|line| format!("{},{line}\n", state(line))).collect::<String>(),
+    );
+    let (sentence, baseline) = leak("evaluate told.csv");
+    assert!(
+        sentence.contains("`state` restates the class") && baseline.contains("(state)"),
+        "{sentence} {baseline}"
+    );
+    assert!(repo.json(&words("evaluate told.csv --protocol published"))["honest"].is_null());
+
+    // A harmful genealogy drifts in one of the later releases, and its count says so from then on.
+    let mut text =
+        "release_order,genealogy,static_size,evolution_inconsistent,label_harmful,label_harmful_next\n"
+            .to_owned();
+    for (release, genealogy) in (0..20).flat_map(|release| (0..30).map(move |genealogy| (release, genealogy)))
+    {
+        let (harmful, drift) = (genealogy % 2, 9 + genealogy / 3);
+        let [past, next] =
+            [release >= drift, (1..=3).contains(&(drift - release))].map(|is| harmful * i32::from(is));
+        writeln!(text, "{release},g{genealogy},{},{past},{harmful},{next}", genealogy + 9 * harmful).unwrap();
+    }
+    repo.write("clones.csv", text);
+    let (sentence, baseline) = leak("evaluate clones.csv --target label_harmful");
+    assert!(
+        sentence.contains("whole life") && baseline.contains("(evolution_inconsistent)"),
+        "{sentence} {baseline}"
+    );
+    assert!(leak("evaluate clones.csv --split folds").0.contains("look past the releases"));
+    let published = repo.json(&words("evaluate clones.csv --target label_harmful --protocol published"));
+    assert_eq!(published["honest"]["data"]["target"]["column"], "label_harmful_next");
+}
+
+/// One row in twelve is positive, and none is likely to be.
+fn rare() -> String {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let row = |_| {
+        let size = rng.u8(..100);
+        format!("{size},{}\n", u8::from(size > 70 && rng.u8(..4) == 0))
+    };
+    "size,bug\n".to_owned() + &(0..600).map(row).collect::<String>()
+}
+
+#[test]
+fn the_cutoff_is_tuned_unless_it_is_fixed() {
+    let repo = project();
+    repo.write("rare.csv", rare());
+    let [tuned, fixed] = ["", " --cutoff 0.5"].map(|flag| {
+        repo.json(&words(&format!("evaluate rare.csv --learner logistic{flag}")))["scores"].clone()
+    });
+    assert!(tuned["recall"].as_f64() > Some(0.6) && fixed["recall"].as_f64() < Some(0.1), "{tuned} {fixed}");
+    assert_eq!(tuned["auc"], fixed["auc"]);
+
+    let [tuned, fixed] = ["f1", "0.5"].map(|cutoff| {
+        repo.stdout(&words(&format!("train rare.csv --learner logistic --cutoff {cutoff} -o model")));
+        repo.json(&words("predict rare.csv --model model"))["predictions"].as_array().unwrap().clone()
+    });
+    assert!(tuned.iter().zip(&fixed).all(|(a, b)| a["probability"] == b["probability"]));
+    let flagged = |rows: &[Value]| rows.iter().filter(|row| row["predicted"] == "1").count();
+    assert!(flagged(&tuned) > 100 && flagged(&fixed) < 20);
+}
+
+#[test]
+fn a_model_of_the_first_release_predicts_as_it_did() {
+    let repo = Repo::plain();
+    repo.write("old.model", include_bytes!("../../fixtures/models/format-1.model"));
+    repo.write("rows.csv", include_str!("../../fixtures/models/rows.csv"));
+    let predicted = repo.stdout(&words("predict rows.csv --model old.model --format csv"));
+    assert_eq!(predicted, include_str!("../../fixtures/models/format-1.expected"));
+}
+
+#[test]
+fn projects_are_left_out_in_turn_and_compared() {
+    let repo = project();
+    let rows =
+        |seed| version(seed).lines().skip(1).map(|line| format!("p{seed},{line}\n")).collect::<String>();
+    repo.write(
+        "all.csv",
+        "project,name,loc,noise,kind,bug\n".to_owned() + &(1..=7).map(rows).collect::<String>(),
+    );
+    let result = repo.json(&words("evaluate all.csv --split projects --learner c45 --leave-out loc"));
+    let first = &result["results"][0];
+    assert_eq!((&result["parts"][6], &first["projects"][6]["rows"]), (&json!("p7"), &json!(80)));
+    assert_eq!(first["projects"][6]["scores"], first["parts"][6]);
+    let test = &result["comparisons"][0];
+    assert_eq!((&test["second"], &test["test"]), (&json!("c45 without loc"), &json!("signed-rank")));
+    assert_eq!((&test["p"], &test["cliffs_delta"]), (&json!(2.0 / 128.0), &json!(1.0)));
+    assert!(repo.error(&words("evaluate 1.csv --split projects")).contains("two or more"));
+}
+
+#[test]
+fn repeats_give_intervals_and_a_prediction_for_each_row() {
+    let repo = project();
+    let result =
+        repo.json(&words("evaluate 1.csv --learner logistic --folds 4 --repeats 3 --predictions rows.csv"));
+    let (first, auc) = (&result["results"][0], result["scores"]["auc"].as_f64());
+    assert_ne!(first["repeats"][0]["auc"], first["repeats"][1]["auc"]);
+    assert!(first["interval"]["auc"][0].as_f64() < auc && auc < first["interval"]["auc"][1].as_f64());
+    assert_eq!(
+        (&result["comparisons"][0]["pairs"], &result["comparisons"][0]["test"]),
+        (&json!(12), &json!("corrected t"))
+    );
+    assert!(result["scores"]["recall_at_20"].is_f64());
+
+    let text = std::fs::read_to_string(repo.path().join("rows.csv")).unwrap();
+    let rows: Vec<Vec<_>> = text.lines().map(|line| line.split(',').collect()).collect();
+    assert_eq!(rows[0].join(","), "table,line,name,protocol,learner,repeat,part,label,probability,predicted");
+    assert_eq!(rows.len(), 1 + 3 * 80);
+    let table = version(1);
+    for row in &rows[1..] {
+        let line = table.lines().nth(row[1].parse::<usize>().unwrap() - 1).unwrap();
+        assert!(line.starts_with(row[2]) && line.ends_with(",0") == (row[7] == "0"), "{row:?}");
+    }
+    let hits = rows.iter().filter(|row| [row[5], row[7], row[9]] == ["1"; 3]).count();
+    assert_eq!(first["confusion"]["true_positives"], hits);
 }
 
 #[test]

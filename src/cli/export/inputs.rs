@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::{Args, with_suffix};
 use crate::cli::project;
 use crate::cli::shared::notice;
-use crate::config::Settings;
+use crate::config::{Horizon, Settings};
 use crate::pipeline::export::{Exported, Failure, Outcome, Table, part};
 use crate::pipeline::{self, Project};
 use crate::source::Source;
@@ -70,6 +70,10 @@ impl<'a> Inputs<'a> {
                     "clonefate fetches nothing; run `git clone` and give the folder"
                 );
                 let (source, settings) = project::open(Some(path), &self.args.releases, &self.args.shared)?;
+                ensure!(
+                    self.args.releases.is_empty() || matches!(settings.horizon, Horizon::Releases(_)),
+                    "folders and archives have no dates; give --horizon as a number of releases"
+                );
                 self.settings.replace(settings.clone());
                 let (mut project, mut store) =
                     project::analyse(&source, &settings, self.store(&source).as_deref())?;

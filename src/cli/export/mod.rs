@@ -3,7 +3,7 @@
 mod format;
 mod inputs;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufReader, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -92,10 +92,33 @@ impl Args {
 
     /// A device or a pipe has no place beside it for a manifest.
     fn manifest_file(&self) -> Option<PathBuf> {
-        let is_file = |path: &&Path| path.metadata().ok().is_none_or(|found| found.is_file());
         let beside = || Some(with_suffix(self.output.as_deref().filter(is_file)?, ".manifest.json"));
         self.manifest.clone().or_else(beside)
     }
+}
+
+fn is_file(path: &&Path) -> bool {
+    path.metadata().ok().is_none_or(|found| found.is_file())
+}
+
+/// Runs `write`, then `done`, and only then replaces `output`. An export can take hours, so until it is
+/// whole it goes to a file without a name, of which a run that is stopped or killed leaves nothing.
+fn staged(
+    output: Option<&Path>,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+    done: impl FnOnce() -> io::Result<()>,
+) -> Result<()> {
+    let Some(file) = output.filter(is_file) else {
+        return output::raw(output, |out| write(out).and_then(|()| done()));
+    };
+    let stage = || {
+        let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let mut draft = tempfile::tempfile_in(folder.unwrap_or(Path::new(".")))?;
+        write(&mut BufWriter::with_capacity(1 << 16, &mut draft))?;
+        draft.rewind().map(|()| BufReader::with_capacity(1 << 20, draft))
+    };
+    let mut draft = stage().with_context(|| format!("cannot write {}", file.display()))?;
+    output::raw(output, |out| io::copy(&mut draft, out).and_then(|_| done()))
 }
 
 fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
@@ -167,33 +190,35 @@ impl Export<'_> {
         describe: impl FnOnce(&T) -> Option<(dataset::Format, Layout)>,
         start: impl for<'o> FnOnce(&'o mut (dyn Write + Send), &T) -> io::Result<Box<dyn Writer<T> + 'o>>,
     ) -> Result<ExitCode> {
-        let mut ledger = Ledger::default();
-        let Some(first) = outcomes.find_map(|outcome| ledger.admit(outcome, self.inputs)) else {
-            let reason = ledger.skipped.pop().filter(|_| self.inputs.is_single()).map(|only| only.reason);
+        let mut contents = Contents::default();
+        let Some(first) = outcomes.find_map(|outcome| contents.admit(outcome, self.inputs)) else {
+            let reason = contents.skipped.pop().filter(|_| self.inputs.is_single()).map(|only| only.reason);
             anyhow::bail!(
                 reason.unwrap_or_else(|| "no repository could be exported, so nothing was written".into())
             );
         };
         let (table, manifest_file) = (describe(&first.data), self.args.manifest_file());
         let mut finished = false;
-        output::raw(self.args.output.as_deref(), |out| {
+        let rows = |out: &mut (dyn Write + Send)| {
             let mut writer = start(out, &first.data)?;
             let mut next = Some(first);
             while let Some(Exported { repository, data, .. }) = next {
                 writer.add(&repository.name, &data)?;
                 drop(data);
-                ledger.repositories.push(repository);
-                next = outcomes.find_map(|outcome| ledger.admit(outcome, self.inputs));
+                contents.repositories.push(repository);
+                next = outcomes.find_map(|outcome| contents.admit(outcome, self.inputs));
             }
             writer.finish()?;
-            out.flush()?;
+            out.flush()
+        };
+        staged(self.args.output.as_deref(), rows, || {
             finished = true;
             // An earlier manifest goes before its dataset does, so that it never describes another.
             let is_regular = |file: &&Path| file.symlink_metadata().is_ok_and(|found| found.is_file());
             manifest_file.as_deref().filter(is_regular).map_or(Ok(()), std::fs::remove_file)
         })?;
 
-        let Ledger { repositories, skipped, .. } = &ledger;
+        let Contents { repositories, skipped, .. } = &contents;
         let manifest = Manifest { format: &self.format.to_string(), table, repositories, skipped };
         // A closed pipe leaves the dataset unfinished, and then no manifest may call it complete.
         if let Some(file) = manifest_file.filter(|_| finished) {
@@ -227,14 +252,14 @@ impl Export<'_> {
 
 /// What has gone into a file so far, and what has not.
 #[derive(Default)]
-struct Ledger {
+struct Contents {
     repositories: Vec<Repository>,
     skipped: Vec<Failure>,
     identities: FxHashSet<u64>,
     names: FxHashSet<String>,
 }
 
-impl Ledger {
+impl Contents {
     /// Gives a repository its name in the file, unless it failed or is in there already.
     fn admit<T>(&mut self, outcome: Outcome<T>, inputs: &Inputs<'_>) -> Option<Exported<T>> {
         let mut exported = match outcome {

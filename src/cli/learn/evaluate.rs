@@ -9,8 +9,10 @@ use clap::ValueEnum;
 use super::StudyFormat;
 use super::flags::{DEFAULT_LEARNER, Holdout, Method, Running, Tables, patterns, spare};
 use crate::cli::output;
+use crate::learn::Cutoff;
 use crate::learn::evaluate::{self, Split, Trial};
 use crate::learn::problem::{Options, Problem};
+use crate::learn::scores::Measure;
 use crate::report;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -30,6 +32,7 @@ Examples:
   clonefate learn evaluate KC1.arff --recipe rsmote-pca-vote --protocol published
   clonefate learn evaluate ant-1.6.csv --test ant-1.7.csv --step cfs --learner naive-bayes
   clonefate learn evaluate ant-1.*.csv --recipe evolution-adaboost
+  clonefate learn evaluate classes.csv --split projects --learner logistic,c45 --predictions rows.csv
   clonefate learn evaluate clones.csv --leave-out 'static_*' --leave-out 'evolution_*'")]
 pub struct Args {
     /// How to print the result
@@ -50,6 +53,19 @@ pub struct Args {
     /// How much a model may know about the test rows
     #[arg(long, value_enum, default_value = "honest")]
     protocol: Protocol,
+    /// Do it all this often, with new folds and seeds, and give the mean
+    #[arg(long, value_name = "N")]
+    repeats: Option<usize>,
+    /// Flag rows above this probability, or above the one that gives the training rows their best f1,
+    /// g-mean, mcc or accuracy [default: f1; under the published protocol 0.5]
+    #[arg(long, value_name = "P|SCORE")]
+    cutoff: Option<Cutoff>,
+    /// The score for the paired tests: auc, pr-auc, f1, mcc, g-mean, recall-at-20 and so on
+    #[arg(long, value_name = "SCORE", default_value = "auc")]
+    compare: Measure,
+    /// Write each test row's held-out probability to this CSV file
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
     /// Also run without this group of features, such as 'lcom*,cam'; repeatable
     #[arg(long, value_name = "GLOBS")]
     leave_out: Vec<String>,
@@ -66,11 +82,19 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let (settings, file) = (args.running.settings()?, args.output.as_deref());
     spare(args.tables.tables.iter().chain(&args.test), file)?;
+    spare(args.tables.tables.iter().chain(&args.test), args.predictions.as_deref())?;
+    ensure!(
+        file.is_none() || file != args.predictions.as_deref(),
+        "give -o and --predictions different files"
+    );
     let recipes = args.method.recipes(DEFAULT_LEARNER)?;
-    let (options, sheets) =
-        (args.tables.options(&recipes, &settings)?, args.tables.sheets(args.test.as_ref())?);
+    let (options, sheets) = (args.tables.options(&recipes)?, args.tables.sheets(args.test.as_ref())?);
     let load = |published: bool| {
         let mut problem = Problem::new(&sheets, &Options { published, ..options.clone() })?;
+        // Beside the papers' label stands the one that can be predicted honestly.
+        if !published && args.protocol == Protocol::Published && problem.has_lifetime_label() {
+            problem = Problem::new(&sheets, &Options { target: None, positive: None, ..options.clone() })?;
+        }
         if args.shuffle_labels {
             problem.shuffle_labels(settings.seed);
         }
@@ -81,19 +105,35 @@ pub fn run(args: &Args) -> Result<()> {
     splitting.split = splitting.split.or(args.test.as_ref().map(|_| Split::Test));
     let leave_out =
         groups(args, &problem)?.into_iter().map(|group| Ok((group.clone(), patterns([&*group])?)));
-    let trial =
-        Trial { recipes, leave_out: leave_out.collect::<Result<_>>()?, splitting, seed: settings.seed };
+    let trial = Trial {
+        recipes,
+        leave_out: leave_out.collect::<Result<_>>()?,
+        splitting,
+        cutoff: args.cutoff,
+        repeats: args.repeats,
+        compare: args.compare,
+        seed: settings.seed,
+    };
     let evaluation = match args.protocol {
         Protocol::Honest => trial.run(&problem, evaluate::Protocol::Honest)?,
         Protocol::Published => {
             let mut published = trial.run(&problem, evaluate::Protocol::Published)?;
             match load(false).and_then(|problem| trial.run(&problem, evaluate::Protocol::Honest)) {
+                Ok(honest) if !honest.leaks.is_empty() => {
+                    published
+                        .data
+                        .notes
+                        .push(format!("There is no honest score. {}", honest.leaks.join(" ")));
+                }
                 Ok(honest) => published.honest = Some(honest.into()),
                 Err(cause) => published.data.notes.push(format!("There is no honest score: {cause}.")),
             }
             published
         }
     };
+    if let Some(file) = &args.predictions {
+        output::raw(Some(file), |out| report::learn::held_out(out, &evaluation, &sheets))?;
+    }
     match args.format {
         StudyFormat::Text => output::styled(file, |out| report::learn::evaluation(out, &evaluation)),
         StudyFormat::Json => output::raw(file, |out| report::json::write(out, &evaluation)),

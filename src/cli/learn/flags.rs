@@ -4,13 +4,14 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 use globset::{GlobBuilder, GlobSet};
 
 use crate::cli::shared::use_threads;
 use crate::config::{self, Settings};
 use crate::learn::evaluate::{self, Splitting};
-use crate::learn::problem::Options;
+use crate::learn::problem::{Options, preset};
 use crate::learn::read::Sheet;
 use crate::learn::recipe::{Recipe, split_list};
 
@@ -51,7 +52,7 @@ pub fn patterns<'a>(lists: impl IntoIterator<Item = &'a str>) -> Result<GlobSet>
 /// The tables, and what to make of their columns.
 #[derive(Args)]
 pub struct Tables {
-    /// CSV or ARFF files, or - for standard input; several versions go oldest first
+    /// CSV, ARFF, JSON Lines or Parquet files, or - for standard input; several versions go oldest first
     #[arg(required = true, value_name = "TABLE")]
     pub tables: Vec<PathBuf>,
     /// The class column [default: found by name or place]
@@ -60,6 +61,9 @@ pub struct Tables {
     /// The class to be found; all others are negative [default: yes, true, a count above 0, or the rarer]
     #[arg(long, value_name = "VALUE", help_heading = "Columns", allow_hyphen_values = true)]
     positive: Option<String>,
+    /// The only columns that are features, such as 'static_*', or a paper's: paper-b, paper-d
+    #[arg(long, value_name = "GLOBS", help_heading = "Columns")]
+    features: Vec<String>,
     /// Columns that are not features, such as 'notes,loc_*'
     #[arg(long, value_name = "GLOBS", help_heading = "Columns")]
     ignore: Vec<String>,
@@ -69,6 +73,15 @@ pub struct Tables {
     /// The column that names a class across versions [default: the last text column without repeats]
     #[arg(long, value_name = "COLUMN", help_heading = "Columns")]
     key: Option<String>,
+    /// The column that names a row's project [default: repo or project]
+    #[arg(long, value_name = "COLUMN", help_heading = "Columns")]
+    project: Option<String>,
+    /// The column with a row's lines of code, for recall at 20% of the lines [default: found by name]
+    #[arg(long, value_name = "COLUMN", help_heading = "Columns")]
+    lines: Option<String>,
+    /// How many releases an exported dataset's labels look ahead, if it has no window_end_order
+    #[arg(long, value_name = "N", help_heading = "Columns", default_value_t = 3, value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
+    horizon: usize,
 }
 
 impl Tables {
@@ -76,15 +89,23 @@ impl Tables {
         self.tables.iter().chain(test).map(|path| read_sheet(path)).collect()
     }
 
-    pub fn options(&self, recipes: &[Recipe], settings: &Settings) -> Result<Options> {
+    pub fn options(&self, recipes: &[Recipe]) -> Result<Options> {
+        let named = self.features.iter().flat_map(|list| list.split(','));
+        let features: Vec<_> =
+            named.flat_map(|name| preset(name).unwrap_or_else(|| vec![name.into()])).collect();
         Ok(Options {
+            features: (!features.is_empty())
+                .then(|| patterns(features.iter().map(String::as_str)))
+                .transpose()?,
+            project: self.project.clone(),
+            lines: self.lines.clone(),
             target: self.target.clone(),
             positive: self.positive.clone(),
             ignore: patterns(self.ignore.iter().map(String::as_str))?,
             nominal: patterns(self.nominal.iter().map(String::as_str))?,
             evolution: recipes.iter().any(|recipe| recipe.evolution),
             key: self.key.clone(),
-            horizon: settings.horizon,
+            horizon: self.horizon,
             published: false,
         })
     }
@@ -153,10 +174,12 @@ impl Method {
 enum Split {
     /// Stratified random folds; the default for one table
     Folds,
-    /// Each table trains and the next one tests; the default for several tables
+    /// Each table, or each release of a dataset, trains and the next one tests; the default for several tables
     Versions,
-    /// Early releases train and later ones test; the default for a clone dataset
+    /// Early releases train and later ones test; the default for an exported dataset
     Time,
+    /// Each project is tested, and the others train
+    Projects,
 }
 
 /// How rows are held out.
@@ -177,6 +200,7 @@ impl Holdout {
             Split::Folds => evaluate::Split::Folds,
             Split::Versions => evaluate::Split::Versions,
             Split::Time => evaluate::Split::Time,
+            Split::Projects => evaluate::Split::Projects,
         });
         Splitting { split, folds: self.folds }
     }
@@ -186,9 +210,6 @@ impl Holdout {
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
 pub struct Running {
-    /// How many releases a clone dataset's labels look ahead, if it has no window_end_order [default: 3]
-    #[arg(long, value_name = "N")]
-    horizon: Option<usize>,
     /// Worker threads [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -203,9 +224,9 @@ pub struct Running {
 impl Running {
     /// Checks the values and sizes the thread pool.
     pub fn settings(&self) -> Result<Settings> {
-        let Self { horizon, threads, seed, quiet } = *self;
-        let settings = config::Options { horizon, threads, seed, quiet: Some(quiet), ..Default::default() }
-            .validate()?;
+        let Self { threads, seed, quiet } = *self;
+        let settings =
+            config::Options { threads, seed, quiet: Some(quiet), ..Default::default() }.validate()?;
         use_threads(settings.threads);
         Ok(settings)
     }
@@ -218,6 +239,6 @@ pub const DEFAULT_LEARNER: &str = "boosted-trees";
 pub fn spare<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>, output: Option<&Path>) -> Result<()> {
     let Some(target) = output.and_then(|output| output.canonicalize().ok()) else { return Ok(()) };
     let is_input = inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target));
-    ensure!(!is_input, "{} is one of the inputs; give -o another file", target.display());
+    ensure!(!is_input, "{} is one of the inputs; write to another file", target.display());
     Ok(())
 }

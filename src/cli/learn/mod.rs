@@ -1,4 +1,4 @@
-//! `clonefate learn`: the learning core on any CSV or ARFF table.
+//! `clonefate learn`: the learning core on any table.
 
 mod evaluate;
 pub mod flags;

@@ -8,8 +8,8 @@ use clap::ValueEnum;
 use super::flags::{DEFAULT_LEARNER, Method, Running, Tables, read, read_sheet, spare};
 use crate::cli::output;
 use crate::cli::shared::{PlainFormat, notice};
-use crate::learn::Model;
 use crate::learn::problem::Problem;
+use crate::learn::{Cutoff, Model};
 use crate::report;
 use crate::report::learn::{Predictions, Training};
 
@@ -30,6 +30,9 @@ pub struct TrainArgs {
     tables: Tables,
     #[command(flatten)]
     method: Method,
+    /// Flag rows above this probability, or above the one that is best for f1, g-mean, mcc or accuracy
+    #[arg(long, value_name = "P|SCORE", default_value = "f1", help_heading = "Method")]
+    cutoff: Cutoff,
     #[command(flatten)]
     running: Running,
 }
@@ -38,14 +41,19 @@ pub fn train(args: &TrainArgs) -> Result<()> {
     let (settings, file) = (args.running.settings()?, args.output.as_deref());
     spare(&args.tables.tables, file)?;
     let recipe = args.method.one_recipe(DEFAULT_LEARNER)?;
-    let options = args.tables.options(std::slice::from_ref(&recipe), &settings)?;
+    let options = args.tables.options(std::slice::from_ref(&recipe))?;
     let problem = Problem::new(&args.tables.sheets(None)?, &options)?;
-    let (model, data) = Model::train(&recipe, &problem, settings.seed);
+    let (model, data) = Model::train(&recipe, &problem, args.cutoff, settings.seed);
     if file.is_some() {
         output::raw(file, |out| out.write_all(&model.to_bytes()))?;
     }
-    let training =
-        Training { data, name: &model.name, inputs: model.features().collect(), model: model.describe() };
+    let training = Training {
+        data,
+        name: &model.name,
+        cutoff: model.cutoff,
+        inputs: model.features().collect(),
+        model: model.describe(),
+    };
     match args.format {
         PlainFormat::Text => output::styled(None, |out| training.text(out)),
         PlainFormat::Json => output::raw(None, |out| report::json::write(out, &training)),
@@ -71,7 +79,7 @@ enum Format {
   clonefate learn predict new.csv --model kc1.model -o risks.csv
   clonefate learn predict ant-1.7.csv --model ant.model --previous ant-1.6.csv")]
 pub struct PredictArgs {
-    /// A CSV or ARFF file, or - for standard input; its columns are matched by name
+    /// A table, or - for standard input; its columns are matched by name
     table: PathBuf,
     /// The file that `learn train` saved
     #[arg(short, long, value_name = "FILE")]
@@ -82,6 +90,9 @@ pub struct PredictArgs {
     /// The column that names a class across versions [default: the last text column without repeats]
     #[arg(long, value_name = "COLUMN", requires = "previous")]
     key: Option<String>,
+    /// Flag rows above this probability [default: the model's]
+    #[arg(long, value_name = "P")]
+    cutoff: Option<Cutoff>,
     /// How to print the result [default: by the extension of -o, or text]
     #[arg(long, value_enum)]
     format: Option<Format>,
@@ -95,7 +106,13 @@ pub struct PredictArgs {
 pub fn predict(args: &PredictArgs) -> Result<()> {
     let (settings, file) = (args.running.settings()?, args.output.as_deref());
     spare([&args.table, &args.model].into_iter().chain(&args.previous), file)?;
-    let model = Model::from_bytes(&read(&args.model)?).with_context(|| args.model.display().to_string())?;
+    let mut model =
+        Model::from_bytes(&read(&args.model)?).with_context(|| args.model.display().to_string())?;
+    match args.cutoff {
+        Some(Cutoff::Fixed(probability)) => model.cutoff = probability,
+        Some(Cutoff::Tuned(_)) => bail!("a cut-off is tuned by `learn train`; here give a probability"),
+        None => {}
+    }
     let (sheet, previous) = (read_sheet(&args.table)?, args.previous.as_deref().map(read_sheet).transpose()?);
     if previous.is_none() && model.needs_previous(&sheet) {
         bail!(

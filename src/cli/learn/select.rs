@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::StudyFormat;
 use super::flags::{Holdout, Method, Running, Tables, spare};
 use crate::cli::output;
+use crate::learn::evaluate::study;
 use crate::learn::problem::Problem;
-use crate::learn::select::study;
 use crate::report;
 
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub fn run(args: &Args) -> Result<()> {
     if recipe.steps.is_empty() {
         recipe = recipe.after(&["gain-ratio".into()])?;
     }
-    let options = args.tables.options(std::slice::from_ref(&recipe), &settings)?;
+    let options = args.tables.options(std::slice::from_ref(&recipe))?;
     let problem = Problem::new(&args.tables.sheets(None)?, &options)?;
     let selection = study(&problem, &recipe, &args.holdout.splitting(), settings.seed)?;
     match args.format {

@@ -1,34 +1,45 @@
 //! What a method has to beat: flagging every row, and a threshold on one feature.
 
-use super::{Outcome, Plan};
-use crate::learn::scores::{Measure, Scores};
+use crate::learn::math::laplace;
 use crate::learn::tally::{Bin, Counts, Tally, cases, plus, total};
-use crate::learn::{Data, Table};
+use crate::learn::{Column, Data, Table};
 
-/// The feature that one fold chose, and its scores for that fold's test rows.
-pub type Single = Option<(usize, Vec<f64>)>;
-
-/// The numeric feature with the best AUC on the training rows, rising or falling, cut where their F1 is
-/// best. A row's score grows with its percentile, so that folds can be pooled.
-pub fn best_feature(train: &Data, test: &Table) -> Single {
-    let (cases, mut tally) = (cases(train), Tally::default());
-    let [negatives, positives] = train.class_weights();
-    let mut best: Option<(f64, usize, Vec<Bin>)> = None;
-    for (feature, column) in
-        train.table.columns().iter().enumerate().filter(|(_, column)| column.levels().is_none())
-    {
-        tally.fill(column.ranks(), &cases);
-        // The pairs in which the positive row is higher, less those in which it is lower.
-        let (mut lean, mut below) = (0.0, [0.0; 2]);
-        for bin in &tally.bins {
-            lean += bin.counts[1] * below[0] - bin.counts[0] * below[1];
-            below = plus(below, bin.counts);
-        }
-        if lean.abs() > best.as_ref().map_or(0.0, |best| best.0.abs()) {
-            best = Some((lean, feature, tally.bins.clone()));
-        }
+/// `column` as it is if it holds numbers. Otherwise each category becomes its positive share in
+/// `trained`, the same feature's column of `train`.
+pub fn numeric(column: &Column, trained: &Column, train: &Data) -> Column {
+    let Some(levels) = trained.levels() else { return column.clone() };
+    let mut counts = vec![[0.0; 2]; levels.len()];
+    for (&level, &label) in trained.values().iter().zip(train.labels.iter()).filter(|row| !row.0.is_nan()) {
+        counts[level as usize][usize::from(label)] += 1.0;
     }
-    let (lean, feature, mut bins) = best?;
+    let share = |&level: &f64| if level.is_nan() { level } else { laplace(counts[level as usize]) };
+    Column::numeric(column.name(), column.values().iter().map(share).collect())
+}
+
+/// A feature's values in rising order, and the pairs of rows in which the positive one has the higher
+/// value, less those in which it has the lower.
+fn ordered(data: &Data, feature: usize) -> (Vec<Bin>, f64) {
+    let (column, mut tally) = (&data.table.columns()[feature], Tally::default());
+    tally.fill(numeric(column, column, data).ranks(), &cases(data));
+    let (mut lean, mut below) = (0.0, [0.0; 2]);
+    for bin in &tally.bins {
+        lean += bin.counts[1] * below[0] - bin.counts[0] * below[1];
+        below = plus(below, bin.counts);
+    }
+    (tally.bins, lean)
+}
+
+/// The first of the features with the best AUC, rising or falling, unless none tells anything.
+pub fn strongest(data: &Data) -> Option<usize> {
+    let leans = data.features().into_iter().rev().map(|feature| (feature, ordered(data, feature).1.abs()));
+    leans.filter(|found| found.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|found| found.0)
+}
+
+/// The test rows' scores by one feature, which are above one half past the cut that gives the training
+/// rows their best F1. A score grows with the row's percentile, so that folds can be pooled.
+pub fn single_feature(train: &Data, test: &Table, feature: usize) -> Option<Vec<f64>> {
+    let [negatives, positives] = train.class_weights();
+    let (mut bins, lean) = ordered(train, feature);
     let sign = lean.signum();
     if sign > 0.0 {
         bins.reverse();
@@ -50,33 +61,16 @@ pub fn best_feature(train: &Data, test: &Table) -> Single {
             1.0 - (total(flagged[ahead]) + total(flagged[level])) / 2.0 / (negatives + positives);
         (percentile + f64::from(ahead < cut)) / 2.0
     };
-    Some((feature, test.columns()[feature].values().iter().map(score).collect()))
+    let column = numeric(&test.columns()[feature], &train.table.columns()[feature], train);
+    Some(column.values().iter().map(score).collect())
 }
 
-/// Both baselines' outcomes, given each fold's single feature.
-pub fn outcomes(plan: &Plan, data: &Data, singles: &[Single]) -> Vec<Outcome> {
-    let ones: Vec<_> = plan.folds.iter().map(|fold| vec![1.0; fold.test.len()]).collect();
-    let ones: Vec<_> = ones.iter().map(Vec::as_slice).collect();
-    let chosen = || singles.iter().flatten().map(|single| single.0);
-    let commonest = chosen().max_by_key(|&feature| chosen().filter(|&other| other == feature).count());
-    let name = commonest.map_or("none".into(), |feature| {
-        let mostly = if chosen().all(|other| other == feature) { "" } else { "mostly " };
-        format!("{mostly}{}", data.table.columns()[feature].name())
-    });
-    let scores: Vec<_> = singles
-        .iter()
-        .zip(&ones)
-        .map(|(single, &ones)| single.as_ref().map_or(ones, |single| &single.1))
-        .collect();
-    let single =
-        Outcome { features: 1.0, ..plan.outcome(format!("best single feature ({name})"), data, &scores) };
-    vec![plan.outcome("flag everything".into(), data, &ones), single]
-}
-
-/// Those of AUC and F1 in which some baseline is at least as good as `scores`.
-pub fn unbeaten(scores: &Scores, baselines: &[Outcome]) -> Vec<&'static str> {
-    let holds =
-        |measure| baselines.iter().any(|baseline| baseline.scores.get(measure) >= scores.get(measure));
-    let measures = [("auc", Measure::Auc), ("f1", Measure::F1)];
-    measures.into_iter().filter(|&(_, measure)| holds(measure)).map(|(name, _)| name).collect()
+/// What the single-feature baseline is called, given the feature that each part chose.
+pub fn name(chosen: &[String]) -> String {
+    let uses = |name: &&String| chosen.iter().filter(|other| other == name).count();
+    match chosen.iter().max_by_key(uses) {
+        None => "best single feature (none)".into(),
+        Some(name) if uses(&name) == chosen.len() => format!("best single feature ({name})"),
+        Some(name) => format!("best single feature (mostly {name})"),
+    }
 }

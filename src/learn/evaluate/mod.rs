@@ -1,7 +1,10 @@
 //! Scores recipes on held-out rows, beside two trivial baselines.
 
 mod baseline;
+mod leaks;
+mod outcome;
 mod plan;
+mod selection;
 #[cfg(test)]
 mod tests;
 
@@ -9,16 +12,22 @@ use globset::GlobSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub(super) use plan::Plan;
-pub use plan::{Split, Splitting};
+pub use super::folds::Split;
+pub use outcome::{Comparison, Outcome, Part, Prediction, ProjectScores};
+pub use plan::Splitting;
+pub use selection::{Move, Ranked, Selection, Stage, TopFeatures, study};
 
+use super::error::within;
 use super::folds::Fold;
 use super::problem::{Overview, Problem};
 use super::recipe::Recipe;
-use super::scores::{Confusion, Curves, Scores};
-use super::{Data, Error, Result};
+use super::scores::{Measure, Scores, THRESHOLD};
+use super::{Cutoff, Data, Error, Result};
+use leaks::Leaks;
+use plan::Plan;
 
-const LEAK: &str = "Steps saw all rows before the folds were made, so the test rows took part in training.";
+const PREPARED_FIRST: &str =
+    "Steps saw all rows before the folds were made, so the test rows took part in training.";
 
 /// How much a model may know about the test rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -29,6 +38,8 @@ pub enum Protocol {
     Honest,
     /// As in the papers: steps see all rows before random folds are made.
     Published,
+    /// What the honest protocol is called where the table or the split has a leak.
+    Leaky,
 }
 
 /// What to compare, and how.
@@ -40,6 +51,12 @@ pub struct Trial {
     pub leave_out: Vec<(String, GlobSet)>,
     /// How rows are held out.
     pub splitting: Splitting,
+    /// By default tuned for F1, and under the published protocol one half.
+    pub cutoff: Option<Cutoff>,
+    /// How often all is done, each time with the next seed; by default once.
+    pub repeats: Option<usize>,
+    /// The score on which candidates are tested against each other.
+    pub compare: Measure,
     /// Seeds folds, steps and learners.
     pub seed: u64,
 }
@@ -51,40 +68,25 @@ pub struct Evaluation {
     pub data: Overview,
     /// The protocol of these scores.
     pub protocol: Protocol,
+    /// What gives the test rows' labels away, as sentences.
+    pub leaks: Vec<String>,
     /// How rows were held out, as a phrase.
     pub split: String,
     /// A name for each part that was tested.
     pub parts: Vec<String>,
+    /// How often they were tested.
+    pub repeats: usize,
     /// The first result's scores.
     pub scores: Scores,
     /// One for each recipe, and for each group of features left out of it.
     pub results: Vec<Outcome>,
-    /// Flagging everything, then the best single feature.
+    /// Flagging everything, then the best single feature: for the first result's rows, then for any others.
     pub baselines: Vec<Outcome>,
+    /// A paired test for each two of the results and the single feature.
+    pub comparisons: Vec<Comparison>,
     /// Beside the published protocol, the same trial under the honest one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub honest: Option<Box<Evaluation>>,
-}
-
-/// How one candidate did.
-#[derive(Clone, Debug, Serialize)]
-pub struct Outcome {
-    /// The learner, recipe or baseline.
-    pub name: String,
-    /// Over all test rows; across versions, the mean over the pairs.
-    pub scores: Scores,
-    /// The standard deviation over the parts.
-    pub spread: Scores,
-    /// Over all test rows.
-    pub confusion: Confusion,
-    /// The scores in each part.
-    pub parts: Vec<Scores>,
-    /// The mean number of columns that the learner got.
-    pub features: f64,
-    /// The scores, of `auc` and `f1`, in which a baseline is at least as good.
-    pub not_above_baseline: Vec<&'static str>,
-    /// Over all test rows.
-    pub curves: Curves,
 }
 
 /// A recipe and the features that it may use.
@@ -94,59 +96,161 @@ struct Candidate<'a> {
     features: Vec<usize>,
 }
 
-/// A candidate's probabilities for one fold's test rows, and the number of columns behind them.
-type Predicted = (Vec<f64>, usize);
+/// Rows, and how they are split: the problem's own, or those that a candidate's steps made of them.
+struct Sample<'a> {
+    problem: &'a Problem,
+    data: Data,
+    /// The problem's row behind each.
+    sources: Vec<usize>,
+    plan: Plan,
+}
+
+/// What one candidate and the baselines on its rows predicted: for each repeat, the parts.
+#[derive(Default)]
+struct HeldOut {
+    own: Vec<Vec<Part>>,
+    everything: Vec<Vec<Part>>,
+    single: Vec<Vec<Part>>,
+    /// The feature that the last of these chose in each part.
+    chosen: Vec<String>,
+}
+
+impl Sample<'_> {
+    fn part(&self, fold: &Fold, probabilities: &[f64], cutoff: f64, features: usize) -> Part {
+        let mut part =
+            Part::new(self.problem, fold.test.iter().map(|&row| self.sources[row]), probabilities, cutoff);
+        part.features = features;
+        part
+    }
+
+    fn test(&self, recipe: &Recipe, features: &[usize], cutoff: Cutoff, seed: u64) -> Vec<Part> {
+        let data = self.data.select(features);
+        let test = |fold: &Fold| {
+            let train = self.plan.training_rows(&data, fold);
+            let pipeline = recipe.fit(&train, seed);
+            let inputs = pipeline.transform(&data.table.take(&fold.test));
+            let cutoff = recipe.cutoff(&pipeline, &train, cutoff, seed);
+            self.part(fold, &pipeline.classifier.predict(&inputs), cutoff, inputs.columns().len())
+        };
+        self.plan.folds.par_iter().map(test).collect()
+    }
+
+    /// Adds a repeat of both baselines. A `leaking` feature is the single one, if these rows have it.
+    fn test_baselines(&self, leaking: Option<&str>, held_out: &mut HeldOut) {
+        let table = &self.data.table;
+        let everything = |fold: &Fold| self.part(fold, &vec![1.0; fold.test.len()], THRESHOLD, 0);
+        let single = |fold: &Fold| {
+            let train = self.data.take(&fold.train);
+            let feature =
+                leaking.and_then(|name| table.position(name)).or_else(|| baseline::strongest(&train));
+            let scores = feature.and_then(|at| baseline::single_feature(&train, &table.take(&fold.test), at));
+            let part =
+                scores.map_or_else(|| everything(fold), |scores| self.part(fold, &scores, THRESHOLD, 1));
+            (part, feature.map(|at| table.columns()[at].name().to_owned()))
+        };
+        let (parts, chosen): (Vec<_>, Vec<_>) = self.plan.folds.par_iter().map(single).unzip();
+        held_out.everything.push(self.plan.folds.iter().map(everything).collect());
+        held_out.single.push(parts);
+        held_out.chosen.extend(chosen.into_iter().flatten());
+    }
+
+    /// The papers' way: select and resample on all rows, and make the folds afterwards.
+    fn prepared(&self, candidate: &Candidate, seed: u64) -> Result<Self> {
+        // Each row is a group of its own, which its copies and its synthetic rows then join.
+        let groups = Some((0..self.data.rows() as u32).collect());
+        let mut data =
+            candidate.recipe.prepare(&Data { groups, ..self.data.select(&candidate.features) }, seed).0;
+        let sources = data.groups.take().unwrap_or_default().iter().map(|&row| row as usize).collect();
+        let plan = Plan::folds(&data, self.plan.folds.len(), seed)?;
+        Ok(Self { problem: self.problem, data, sources, plan })
+    }
+}
 
 impl Trial {
     /// Runs every candidate on the same splits.
     pub fn run(&self, problem: &Problem, protocol: Protocol) -> Result<Evaluation> {
-        let plan = match protocol {
-            Protocol::Honest => Plan::honest(problem, &self.splitting, self.seed)?,
-            Protocol::Published => {
-                let split = self.recipes.iter().find_map(|recipe| recipe.published_split);
-                Plan::published(problem, &self.splitting, split, self.seed)?
-            }
-        };
+        let repeats = self.repeats.unwrap_or(1);
+        within("--repeats", repeats, 1..=1000)?;
         let candidates = self.candidates(problem)?;
-        let leaks = |candidate: &Candidate| plan.prepares_first && !candidate.recipe.steps.is_empty();
-        let run_fold = |fold: &Fold| {
-            let (train, test) =
-                (plan.training_rows(&problem.data, fold), problem.data.table.take(&fold.test));
-            let predict = |candidate: &Candidate| {
-                let pipeline = candidate.recipe.fit(&train.select(&candidate.features), self.seed);
-                let inputs = pipeline.transform(&test.select(&candidate.features));
-                (pipeline.classifier.predict(&inputs), inputs.columns().len())
+        let plan = self.plan(problem, protocol, self.seed)?;
+        let leaks = Leaks::find(problem, &plan);
+        let leaking = leaks.feature.map(|at| problem.data.table.columns()[at].name());
+        let published = protocol == Protocol::Published;
+        let cutoff =
+            self.cutoff.unwrap_or(if published { Cutoff::Fixed(THRESHOLD) } else { Cutoff::default() });
+        let prepares = |candidate: &Candidate| plan.prepares_first && !candidate.recipe.steps.is_empty();
+        let resamples = |candidate: &Candidate| plan.prepares_first && candidate.recipe.resamples();
+        // The candidates that are tested on the problem's own rows share the first one's baselines.
+        let first_plain = candidates.iter().position(|candidate| !resamples(candidate));
+
+        let mut held_out: Vec<HeldOut> = candidates.iter().map(|_| HeldOut::default()).collect();
+        for seed in (0..repeats as u64).map(|repeat| self.seed.wrapping_add(repeat)) {
+            let (data, plan) = (problem.data.clone(), self.plan(problem, protocol, seed)?);
+            let plain = Sample { problem, sources: (0..data.rows()).collect(), data, plan };
+            for (at, (candidate, held_out)) in candidates.iter().zip(&mut held_out).enumerate() {
+                if prepares(candidate) {
+                    let prepared = plain.prepared(candidate, seed)?;
+                    let learner = Recipe { steps: Vec::new(), ..candidate.recipe.clone() };
+                    held_out.own.push(prepared.test(&learner, &prepared.data.features(), cutoff, seed));
+                    if resamples(candidate) {
+                        prepared.test_baselines(leaking, held_out);
+                    }
+                } else {
+                    held_out.own.push(plain.test(candidate.recipe, &candidate.features, cutoff, seed));
+                }
+                if first_plain == Some(at) {
+                    plain.test_baselines(leaking, held_out);
+                }
+            }
+        }
+
+        let (mut results, mut baselines, mut notes) = (Vec::new(), Vec::new(), plan.notes.clone());
+        for (candidate, HeldOut { own, everything, single, chosen }) in candidates.iter().zip(held_out) {
+            let resampled_by = resamples(candidate).then(|| candidate.name.clone());
+            let outcome = |name, parts| Outcome {
+                resampled_by: resampled_by.clone(),
+                ..Outcome::new(name, parts, problem, &plan)
             };
-            let predicted: Vec<_> =
-                candidates.iter().map(|one| (!leaks(one)).then(|| predict(one))).collect();
-            (predicted, baseline::best_feature(&train, &test))
-        };
-        let (by_fold, singles): (Vec<_>, Vec<_>) = plan.folds.par_iter().map(run_fold).unzip();
-        let baselines = baseline::outcomes(&plan, &problem.data, &singles);
-        let mut results = Vec::new();
-        for (index, candidate) in candidates.iter().enumerate() {
-            let outcome = match by_fold.iter().map(|fold| fold[index].clone()).collect::<Option<Vec<_>>>() {
-                Some(predicted) => summarise(candidate, &plan, &problem.data, &predicted),
-                None => self.prepared_first(candidate, &plan, &problem.data)?,
-            };
-            results.push(Outcome {
-                not_above_baseline: baseline::unbeaten(&outcome.scores, &baselines),
-                ..outcome
-            });
+            if !single.is_empty() {
+                let rows =
+                    resampled_by.as_ref().map_or(String::new(), |name| format!(", on the rows of {name}"));
+                baselines.push(outcome(format!("flag everything{rows}"), everything));
+                baselines.push(outcome(baseline::name(&chosen) + &rows, single));
+            }
+            if let Some(name) = &resampled_by {
+                let rows: usize = own[0].iter().map(|part| part.predictions.len()).sum();
+                notes.push(format!(
+                    "{name} and its baselines are scored on the {rows} rows that its resampling made."
+                ));
+            }
+            let result = outcome(candidate.name.clone(), own);
+            results.push(Outcome { not_above_baseline: unbeaten(&result, &baselines), ..result });
         }
         let most = plan.folds.iter().map(|fold| fold.train.len()).max().unwrap_or(0);
-        let caps = self.recipes.iter().flat_map(|recipe| recipe.caps(most));
-        let leak = candidates.iter().any(leaks).then(|| LEAK.to_owned());
+        notes.extend(self.recipes.iter().flat_map(|recipe| recipe.caps(most)));
+        notes.extend(candidates.iter().any(prepares).then(|| PREPARED_FIRST.to_owned()));
+        let rivals: Vec<_> = results.iter().chain(baselines.iter().skip(1).step_by(2)).collect();
         Ok(Evaluation {
-            data: problem.overview(plan.notes.iter().cloned().chain(caps).chain(leak)),
-            protocol,
-            scores: results.first().unwrap_or(&baselines[0]).scores,
+            data: problem.overview(notes),
+            protocol: if published || leaks.sentences.is_empty() { protocol } else { Protocol::Leaky },
+            leaks: leaks.sentences,
+            scores: results.first().ok_or(Error::NoFeatures)?.scores,
+            comparisons: outcome::compare(&rivals, self.compare, &plan),
             split: plan.description,
             parts: plan.names,
+            repeats,
             results,
             baselines,
             honest: None,
         })
+    }
+
+    fn plan(&self, problem: &Problem, protocol: Protocol, seed: u64) -> Result<Plan> {
+        if protocol != Protocol::Published {
+            return Plan::honest(problem, &self.splitting, seed);
+        }
+        let split = self.recipes.iter().find_map(|recipe| recipe.published_split);
+        Plan::published(problem, &self.splitting, split, seed)
     }
 
     fn candidates(&self, problem: &Problem) -> Result<Vec<Candidate<'_>>> {
@@ -165,23 +269,12 @@ impl Trial {
         }
         Ok(candidates)
     }
-
-    /// The papers' way: select and resample on all rows, and cross-validate the learner alone.
-    fn prepared_first(&self, candidate: &Candidate, plan: &Plan, data: &Data) -> Result<Outcome> {
-        let all = Data { groups: None, ..data.select(&candidate.features) };
-        let prepared = Data { groups: None, ..candidate.recipe.prepare(&all, self.seed).0 };
-        let plan = Plan::folds(&prepared, plan.folds.len(), self.seed)?;
-        let predict = |fold: &Fold| {
-            let classifier = candidate.recipe.learner.fit(&prepared.take(&fold.train), self.seed);
-            (classifier.predict(&prepared.table.take(&fold.test)), prepared.table.columns().len())
-        };
-        let predicted: Vec<_> = plan.folds.par_iter().map(predict).collect();
-        Ok(summarise(candidate, &plan, &prepared, &predicted))
-    }
 }
 
-fn summarise(candidate: &Candidate, plan: &Plan, data: &Data, predicted: &[Predicted]) -> Outcome {
-    let probabilities: Vec<_> = predicted.iter().map(|fold| &fold.0[..]).collect();
-    let features = predicted.iter().map(|fold| fold.1).sum::<usize>() as f64 / predicted.len() as f64;
-    Outcome { features, ..plan.outcome(candidate.name.clone(), data, &probabilities) }
+/// Those of AUC and F1 in which a baseline on the same rows is at least as good as `result`.
+fn unbeaten(result: &Outcome, baselines: &[Outcome]) -> Vec<&'static str> {
+    let rivals = || baselines.iter().filter(|baseline| baseline.resampled_by == result.resampled_by);
+    let holds = |measure| rivals().any(|baseline| baseline.scores.get(measure) >= result.scores.get(measure));
+    let measures = [("auc", Measure::Auc), ("f1", Measure::F1)];
+    measures.into_iter().filter(|&(_, measure)| holds(measure)).map(|(name, _)| name).collect()
 }

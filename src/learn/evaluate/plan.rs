@@ -1,15 +1,11 @@
-//! Which rows train and which test: folds, a test table, version to version, or by release time.
+//! Which rows train and which test: folds, a test table, version to version, by release time or by project.
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-
-use super::Outcome;
 use crate::learn::error::within;
-use crate::learn::folds::{Fold, stratified};
-use crate::learn::problem::{LIFETIME_LABEL, Moment, Problem};
-use crate::learn::scores::{Confusion, Curves, Scores};
-use crate::learn::{Data, Error, Result};
+use crate::learn::folds::{Fold, Split, stratified};
+use crate::learn::problem::{Problem, RowTime};
+use crate::learn::{Column, Data, Error, Result};
 
 const FOLDS: usize = 10;
 /// By time, this share of each repository's releases is tested, in this many periods.
@@ -17,24 +13,10 @@ const TESTED_SHARE: f64 = 0.3;
 const PERIODS: usize = 3;
 const PUBLISHED_TESTED_SHARE: f64 = 0.2;
 
-/// A way to hold rows out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Split {
-    /// Stratified random folds.
-    Folds,
-    /// The last table tests, and the others train.
-    Test,
-    /// Each table trains, and the next one tests.
-    Versions,
-    /// A clone dataset's early releases train, and later ones test.
-    Time,
-}
-
 /// What the user asked for; the tables decide the rest.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Splitting {
-    /// By default time for a clone dataset, versions for several tables, and folds for one.
+    /// By default time for an exported dataset, versions for several tables, and folds for one.
     pub split: Option<Split>,
     /// The number of folds, or of test periods.
     pub folds: Option<usize>,
@@ -52,11 +34,13 @@ pub struct Plan {
     /// Whether a genealogy's rows are treated as unrelated, as in the papers.
     ignores_groups: bool,
     /// Whether the parts' scores are averaged; otherwise their rows are pooled.
-    averages: bool,
+    pub averages: bool,
+    /// Whether the parts are random folds.
+    pub is_random: bool,
 }
 
 fn default_split(problem: &Problem) -> Split {
-    match &problem.moments {
+    match &problem.times {
         Some(_) => Split::Time,
         None if problem.origins.first() == problem.origins.last() => Split::Folds,
         None => Split::Versions,
@@ -73,20 +57,21 @@ impl Plan {
             Split::Folds => return Self::folds(&problem.data, splitting.folds.unwrap_or(FOLDS), seed),
             Split::Test => Self::test_table(problem),
             Split::Versions => Self::versions(problem),
+            Split::Projects => Self::projects(problem)?,
             Split::Time => Self::by_time(problem, TESTED_SHARE, splitting.folds.unwrap_or(PERIODS), true)?,
         };
         plan.usable(&problem.data)
     }
 
-    /// `for_clones` is how the recipe's paper split a clone dataset.
+    /// `for_datasets` is how the recipe's paper split a dataset of releases.
     pub fn published(
         problem: &Problem,
         splitting: &Splitting,
-        for_clones: Option<Split>,
+        for_datasets: Option<Split>,
         seed: u64,
     ) -> Result<Self> {
-        let usual = if problem.moments.is_some() {
-            for_clones.unwrap_or(Split::Folds)
+        let usual = if problem.times.is_some() {
+            for_datasets.unwrap_or(Split::Folds)
         } else {
             default_split(problem)
         };
@@ -108,7 +93,8 @@ impl Plan {
             return Err(Error::TooFewRows { rows: data.rows(), rarer, folds: count });
         }
         let folds = stratified(data, count, seed);
-        let together = if data.groups.is_some() { ", each genealogy within one fold" } else { "" };
+        let together =
+            if data.groups.is_some() { ", the rows of a genealogy or unit within one fold" } else { "" };
         let thin = (rarer < count)
             .then(|| format!("The rarer class has {rarer} rows, so some folds test none of it."));
         let plan = Self {
@@ -116,6 +102,7 @@ impl Plan {
             description: format!("stratified {count}-fold cross-validation{together}"),
             notes: thin.into_iter().collect(),
             folds,
+            is_random: true,
             ..Self::default()
         };
         plan.usable(data)
@@ -134,27 +121,55 @@ impl Plan {
     }
 
     fn versions(problem: &Problem) -> Self {
-        let of = |version: usize| rows_where(problem, |row| problem.origins[row] == version);
-        let tested = 1 + usize::from(problem.evolved)..problem.tables.len();
-        Self {
-            folds: tested.clone().map(|next| Fold { train: of(next - 1), test: of(next) }).collect(),
-            names: tested
-                .map(|next| format!("{} to {}", problem.tables[next - 1], problem.tables[next]))
-                .collect(),
-            description: "each version to the next, in the order given".into(),
+        let mut versions: BTreeMap<(usize, u64), (String, Vec<usize>)> = BTreeMap::new();
+        for (row, &table) in problem.origins.iter().enumerate() {
+            let by_release = problem.times.as_ref().filter(|_| problem.tables.len() == 1);
+            let key =
+                by_release.map_or((0, table as u64), |times| (times[row].repo, times[row].release as u64));
+            let name = || {
+                let columns = problem.projects.iter().chain(&problem.versions);
+                let words: Vec<_> = columns.filter_map(|column| column.text(row)).collect();
+                if by_release.is_some() { words.join(" ") } else { problem.tables[table].clone() }
+            };
+            versions.entry(key).or_insert_with(|| (name(), Vec::new())).1.push(row);
+        }
+        let pairs = versions.iter().zip(versions.iter().skip(1)).filter(|(old, new)| old.0.0 == new.0.0);
+        let (folds, names) = pairs
+            .map(|((_, old), (_, new))| {
+                (Fold { train: old.1.clone(), test: new.1.clone() }, format!("{} to {}", old.0, new.0))
+            })
+            .unzip();
+        let description = "each version to the next, in the order given".into();
+        Self { folds, names, description, averages: true, ..Self::default() }
+    }
+
+    fn projects(problem: &Problem) -> Result<Self> {
+        let tables =
+            || Column::nominal("", problem.origins.iter().map(|&at| Some(problem.tables[at].as_str())));
+        let projects = problem.projects.clone().unwrap_or_else(tables);
+        let names = projects.levels().filter(|names| names.len() > 1).ok_or(Error::OneProject)?;
+        let fold = |project: usize| {
+            let (test, train) =
+                (0..problem.data.rows()).partition(|&row| projects.values()[row] == project as f64);
+            Fold { train, test }
+        };
+        Ok(Self {
+            folds: (0..names.len()).map(fold).collect(),
+            names: names.into(),
+            description: "each project from the others".into(),
             averages: true,
             ..Self::default()
-        }
+        })
     }
 
     /// Tests the newest `share` of each repository's releases, period by period. With a `gap`, a row trains
     /// only if its label was settled before the period began.
     fn by_time(problem: &Problem, share: f64, periods: usize, gap: bool) -> Result<Self> {
         within("--folds", periods, 1..=1000)?;
-        let moments = problem.moments.as_ref().ok_or(Error::NoReleases)?;
+        let times = problem.times.as_ref().ok_or(Error::NoReleases)?;
         let mut releases: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
-        for moment in moments.iter().filter(|moment| !moment.release.is_nan()) {
-            releases.entry(moment.repo).or_default().push(moment.release);
+        for time in times.iter().filter(|time| !time.release.is_nan()) {
+            releases.entry(time.repo).or_default().push(time.release);
         }
         for orders in releases.values_mut() {
             orders.sort_unstable_by(f64::total_cmp);
@@ -162,29 +177,23 @@ impl Plan {
             orders.drain(..orders.len() - (orders.len() as f64 * share).ceil() as usize);
         }
         let periods = periods.min(releases.values().map(Vec::len).max().unwrap_or(1));
-        let start = |moment: &Moment, period: usize| {
+        let start = |time: &RowTime, period: usize| {
             let tested =
-                releases.get(&moment.repo).and_then(|tested| tested.get(tested.len() * period / periods));
+                releases.get(&time.repo).and_then(|tested| tested.get(tested.len() * period / periods));
             tested.copied().unwrap_or(f64::INFINITY)
         };
-        let settled = |moment: &Moment| if gap { moment.window_end } else { moment.release };
+        let settled = |time: &RowTime| if gap { time.window_end } else { time.release };
         let fold = |period: usize| Fold {
-            train: rows_where(problem, |row| settled(&moments[row]) < start(&moments[row], period)),
+            train: rows_where(problem, |row| settled(&times[row]) < start(&times[row], period)),
             test: rows_where(problem, |row| {
-                (start(&moments[row], period)..start(&moments[row], period + 1))
-                    .contains(&moments[row].release)
+                (start(&times[row], period)..start(&times[row], period + 1)).contains(&times[row].release)
             }),
         };
         let training = if gap { "rows whose labels were settled by then" } else { "all earlier releases" };
-        let lifetime = "The lifetime label is settled only when a genealogy ends, so only ended ones train.";
         Ok(Self {
             folds: (0..periods).map(fold).collect(),
             names: (1..=periods).map(|number| format!("period {number}")).collect(),
             description: format!("by time, the newest {:.0}% of releases from {training}", 100.0 * share),
-            notes: (gap && problem.target.column == LIFETIME_LABEL)
-                .then(|| lifetime.into())
-                .into_iter()
-                .collect(),
             ..Self::default()
         })
     }
@@ -216,23 +225,8 @@ impl Plan {
         train
     }
 
-    /// Scores the probabilities of each fold's test rows.
-    pub fn outcome(&self, name: String, data: &Data, by_fold: &[&[f64]]) -> Outcome {
-        let labels: Vec<Vec<_>> =
-            self.folds.iter().map(|fold| fold.test.iter().map(|&row| data.labels[row]).collect()).collect();
-        let parts: Vec<_> =
-            by_fold.iter().zip(&labels).map(|(predicted, labels)| Scores::new(predicted, labels)).collect();
-        let (mean, spread) = Scores::mean_and_spread(&parts);
-        let (predicted, labels) = (by_fold.concat(), labels.concat());
-        Outcome {
-            name,
-            scores: if self.averages { mean } else { Scores::new(&predicted, &labels) },
-            spread,
-            confusion: Confusion::new(&predicted, &labels),
-            parts,
-            features: 0.0,
-            not_above_baseline: Vec::new(),
-            curves: Curves::new(&predicted, &labels),
-        }
+    /// The test rows over the training rows, where the parts are random folds.
+    pub fn overlap(&self) -> f64 {
+        if self.is_random { 1.0 / (self.folds.len().max(2) - 1) as f64 } else { 0.0 }
     }
 }

@@ -56,6 +56,17 @@ fn resampling_before_the_folds_scores_well_on_shuffled_labels() {
 }
 
 #[test]
+fn asymmetric_boosting_stops_before_it_flags_every_row() {
+    let (mut rng, mut text) = (fastrand::Rng::with_seed(1), "a,bug\n".to_owned());
+    for size in (0..400).map(|row| row % 100) {
+        writeln!(text, "{size},{}", u8::from(rng.u8(..100) < if size > 60 { 45 } else { 12 })).unwrap();
+    }
+    let trial = Trial { cutoff: Some(Cutoff::Fixed(0.5)), ..trial(&["evolution-adaboost"]) };
+    let scores = trial.run(&load(&text), Protocol::Honest).unwrap().scores;
+    assert!(scores.g_mean > 0.55, "{scores:?}");
+}
+
+#[test]
 fn no_training_label_looks_into_the_test_period() {
     let mut text = "repo,release_order,genealogy,static_x,label_harmful_next,window_end_order\n".to_owned();
     for (repo, releases) in [("long", 40), ("short", 20)] {
@@ -67,12 +78,11 @@ fn no_training_label_looks_into_the_test_period() {
         }
     }
     let problem = load(&text);
-    let moments = problem.moments.as_ref().unwrap();
+    let times = problem.times.as_ref().unwrap();
     let plan = Plan::honest(&problem, &Splitting::default(), 1).unwrap();
     assert_eq!(plan.folds.iter().map(|fold| fold.test.len()).collect::<Vec<_>>(), [24, 24, 24]);
     for Fold { train, test } in &plan.folds {
-        for (trains, tests) in train.iter().flat_map(|&a| test.iter().map(move |&b| (moments[a], moments[b])))
-        {
+        for (trains, tests) in train.iter().flat_map(|&a| test.iter().map(move |&b| (times[a], times[b]))) {
             assert!(trains.repo != tests.repo || trains.window_end < tests.release);
         }
     }

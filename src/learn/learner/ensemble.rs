@@ -3,9 +3,8 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{C45, Classifier, Knn, Learner, Logistic, NaiveBayes, Svm};
+use super::{C45, Classifier, InnerFolds, Knn, Learner, Logistic, NaiveBayes, Svm};
 use crate::learn::error::within;
-use crate::learn::folds::Inner;
 use crate::learn::math::{add_scaled, rng, sigmoid};
 use crate::learn::scores::{THRESHOLD, auc};
 use crate::learn::{Column, Data, Result, Table};
@@ -25,7 +24,7 @@ fn fit_members(members: &[Learner], data: &Data, seed: u64) -> Vec<Classifier> {
 
 /// Each member's predictions for rows that it was not trained on.
 fn held_out(members: &[Learner], data: &Data, folds: usize, seed: u64) -> Vec<Vec<f64>> {
-    let (inner, features) = (Inner::new(data, folds, seed), data.features());
+    let (inner, features) = (InnerFolds::new(data, folds, seed), data.features());
     members.iter().map(|member| inner.predict(member, &features)).collect()
 }
 
@@ -75,17 +74,20 @@ pub struct AdaBoost {
     pub rounds: usize,
     /// Whether only missed positive rows gain weight, and only correct negative rows lose it.
     pub asymmetric: bool,
+    /// Training ends before a round whose weighted error reaches this.
+    pub max_error: f64,
 }
 
 impl Default for AdaBoost {
     fn default() -> Self {
-        Self { base: c45().into(), rivals: Vec::new(), rounds: 20, asymmetric: false }
+        Self { base: c45().into(), rivals: Vec::new(), rounds: 20, asymmetric: false, max_error: 0.5 }
     }
 }
 
 impl AdaBoost {
     pub(super) fn validate(&self) -> Result<()> {
         within("rounds", self.rounds, 1..=10_000)?;
+        within("max-error", self.max_error, 0.01..=0.5)?;
         self.rivals.iter().chain([&*self.base]).try_for_each(Learner::validate)
     }
 
@@ -104,7 +106,12 @@ impl AdaBoost {
             };
             let better = |best: (f64, _, _), rival: (f64, _, _)| if rival.0 < best.0 { rival } else { best };
             let (error, model, wrong) = self.rivals.iter().map(attempt).fold(attempt(&self.base), better);
-            if error <= 0.0 || error >= 0.5 - 1e-9 {
+            // The asymmetric update keeps shifting weight to the positive rows, until a learner flags all.
+            let is_constant = || {
+                let mut flags = wrong.iter().zip(data.labels.iter()).map(|(wrong, label)| wrong != label);
+                flags.next().is_some_and(|first| flags.all(|flag| flag == first))
+            };
+            if error <= 0.0 || error >= self.max_error - 1e-9 || (self.asymmetric && is_constant()) {
                 if members.is_empty() {
                     return model;
                 }

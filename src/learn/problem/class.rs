@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{LIFETIME_LABEL, NEXT_LABEL, Options, categories, features, is_clone_dataset, numbers};
+use super::{DEFECT_LABEL, LIFETIME_LABEL, NEXT_LABEL, Options, categories, features, is_dataset, numbers};
 use crate::learn::read::{Cells, Sheet, brief};
 use crate::learn::{Result, Target};
 
@@ -35,7 +35,10 @@ fn find<'a>(sheet: &'a Sheet, options: &Options) -> Result<&'a Cells> {
     if let Some(name) = &options.target {
         return sheet.require(name);
     }
-    if is_clone_dataset(sheet) {
+    if is_dataset(sheet) && sheet.column("genealogy").is_none() {
+        return sheet.require(DEFECT_LABEL);
+    }
+    if is_dataset(sheet) {
         let lifetime = options.published || sheet.column(NEXT_LABEL).is_none();
         return sheet.require(if lifetime { LIFETIME_LABEL } else { NEXT_LABEL });
     }

@@ -1,8 +1,10 @@
 //! Decides which columns are features, and of which kind.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
-use super::{Options, categories, is_clone_dataset, numbers};
+use super::{Options, categories, is_dataset, numbers};
 use crate::learn::read::{Cells, Declared, Sheet, looks_numeric};
 use crate::learn::{Column, Result};
 
@@ -10,6 +12,11 @@ const IDENTIFIERS: &str = "id index key name version project package file filena
     complextype method function repo release genealogy lineage commit";
 /// Text with more different values than this names rows, and does not describe them.
 const MAX_LEVELS: usize = 100;
+
+/// The patterns of a named set of features.
+pub fn preset(name: &str) -> Option<Vec<String>> {
+    toml::from_str::<BTreeMap<String, Vec<String>>>(include_str!("presets.toml")).ok()?.remove(name)
+}
 
 /// Whether a column's name says that it tells rows apart: `name`, `name.1`, `file_name`, `IDType`, `rowId`.
 pub fn is_identifier(name: &str) -> bool {
@@ -42,16 +49,17 @@ pub fn read(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Column>> {
     let sheet = &sheets[0];
-    let clones = is_clone_dataset(sheet);
+    let exported = is_dataset(sheet);
     let column = |cells: &Cells| {
         let name = cells.name.as_str();
-        let unfit = match clones {
+        let unfit = match exported {
             true => !name.starts_with("static_") && !name.starts_with("evolution_"),
             false => {
                 is_identifier(name) || name.starts_with("label_") || cells.declared == Some(Declared::Text)
             }
         };
-        if options.ignore.is_match(name) {
+        let is_unwanted = options.features.as_ref().is_some_and(|wanted| !wanted.is_match(name));
+        if is_unwanted || options.ignore.is_match(name) || options.project.as_deref() == Some(name) {
             Ok(None)
         } else if options.nominal.is_match(name) {
             categories(sheets, name).map(Some)
@@ -77,8 +85,8 @@ pub fn read(
     }
     let nominal: Vec<_> =
         features.iter().filter(|column| column.levels().is_some()).map(Column::name).collect();
-    if clones {
-        notes.push("This is a clone dataset: only static_* and evolution_* columns are features.".into());
+    if exported {
+        notes.push("This is an exported dataset: only static_* and evolution_* columns are features.".into());
         others.retain(|name| options.ignore.is_match(name));
     }
     for (names, what) in [(others, "Not features"), (nominal, "Read as categories")] {

@@ -2,12 +2,15 @@
 //! which version or release, and a note for everything that was assumed.
 
 mod class;
+mod context;
 mod features;
 mod versions;
 
 use globset::GlobSet;
 use serde::Serialize;
 
+pub(super) use context::RowTime;
+pub use features::preset;
 pub(super) use versions::{METRICS, for_prediction};
 
 use super::read::Sheet;
@@ -16,7 +19,11 @@ use super::{Column, Data, Error, Result, Table, Target};
 /// The lifetime label of a clone dataset, which the papers predict.
 pub(super) const LIFETIME_LABEL: &str = "label_harmful";
 /// The label of a clone dataset that is predicted by default.
-const NEXT_LABEL: &str = "label_harmful_next";
+pub(super) const NEXT_LABEL: &str = "label_harmful_next";
+/// The same for a dataset of functions, classes or files.
+const DEFECT_LABEL: &str = "label_defective";
+/// The `pccm` of such a dataset, which is missing for a new unit.
+const EXPORTED_PCCM: &str = "evolution_pccm";
 
 /// What the user says about the tables; the rest is found.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +32,8 @@ pub struct Options {
     pub target: Option<String>,
     /// Its positive value.
     pub positive: Option<String>,
+    /// If given, the only columns that may be features.
+    pub features: Option<GlobSet>,
     /// Columns that are not features.
     pub ignore: GlobSet,
     /// Columns that are categories, whatever they look like.
@@ -33,6 +42,10 @@ pub struct Options {
     pub evolution: bool,
     /// The column that names a class across versions.
     pub key: Option<String>,
+    /// The column that names a row's project.
+    pub project: Option<String>,
+    /// The column that holds a row's lines of code.
+    pub lines: Option<String>,
     /// How many releases a clone dataset's labels look ahead, where it does not say so itself.
     pub horizon: usize,
     /// Whether a clone dataset's class is the papers' lifetime label, unless `target` names one.
@@ -47,20 +60,17 @@ pub struct Problem {
     pub(super) tables: Vec<String>,
     /// The table of each row.
     pub(super) origins: Vec<usize>,
-    /// For a clone dataset, each row's place in time.
-    pub(super) moments: Option<Vec<Moment>>,
+    /// Each row's number among those of all tables.
+    pub(super) rows: Vec<usize>,
+    /// For an exported dataset, each row's place in time.
+    pub(super) times: Option<Vec<RowTime>>,
+    /// Each row's project, release and lines of code, where the tables say.
+    pub(super) projects: Option<Column>,
+    pub(super) versions: Option<Column>,
+    pub(super) lines: Option<Column>,
     /// Whether the last features are `pdc` and `pccm`, made from the tables.
     pub(super) evolved: bool,
     notes: Vec<String>,
-}
-
-/// When a clone dataset's row was seen.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Moment {
-    pub repo: usize,
-    pub release: f64,
-    /// The last release that its label looks at.
-    pub window_end: f64,
 }
 
 /// What a result is about.
@@ -81,8 +91,9 @@ pub struct Overview {
 }
 
 /// Whether a sheet was written by `clonefate export`.
-fn is_clone_dataset(sheet: &Sheet) -> bool {
-    ["release_order", "genealogy"].iter().all(|name| sheet.column(name).is_some())
+fn is_dataset(sheet: &Sheet) -> bool {
+    let has = |name| sheet.column(name).is_some();
+    has("release_order") && (has("genealogy") || has("path") && has("name"))
 }
 
 /// The columns that say which row is which, as name and cells.
@@ -119,13 +130,17 @@ impl Problem {
         if rows.len() < labels.len() {
             notes.push(format!("Rows without a label are left out: {}.", labels.len() - rows.len()));
         }
-        let is_series = sheets.len() > 1 && !is_clone_dataset(first);
+        let is_series = sheets.len() > 1 && !is_dataset(first);
         if options.evolution && is_series {
             let common;
             (table, common) = versions::evolve(sheets, &table, &labels, options.key.as_deref(), &mut notes)?;
             rows.retain(|&row| common[row]);
+        } else if options.evolution && first.column(EXPORTED_PCCM).is_some() {
+            let changed = numbers(sheets, EXPORTED_PCCM)?;
+            rows.retain(|&row| !changed[row].is_nan());
+            notes.push("Only units that the release before has too are kept; evolution_pdc and evolution_pccm compare the two.".into());
         } else if options.evolution {
-            notes.push("pdc and pccm are not made, since they need a table for each version.".into());
+            notes.push("pdc and pccm are not made, since they need a table for each version, or one from `export --rows class`.".into());
         }
         let labels = rows.iter().map(|&row| labels[row] == Some(true)).collect();
         let mut data = Data::new(if rows.len() < table.rows() { table.take(&rows) } else { table }, labels)?;
@@ -136,18 +151,22 @@ impl Problem {
                 target.column
             )));
         }
-        let mut moments = None;
-        if is_clone_dataset(first) {
-            let (all, genealogies) = timeline(sheets, &target.column, options.horizon)?;
-            moments = Some(rows.iter().map(|&row| all[row]).collect());
-            data.groups = Some(rows.iter().map(|&row| genealogies[row]).collect());
+        let mut times = None;
+        if is_dataset(first) {
+            let (all, groups) = context::timeline(sheets, options.horizon)?;
+            times = Some(rows.iter().map(|&row| all[row]).collect());
+            data.groups = Some(rows.iter().map(|&row| groups[row]).collect());
         }
         Ok(Self {
             data,
             target,
             tables: sheets.iter().map(|sheet| sheet.name.clone()).collect(),
             origins: rows.iter().map(|&row| origins[row]).collect(),
-            moments,
+            times,
+            projects: context::projects(sheets, options)?.map(|column| column.take(&rows)),
+            versions: context::versions(sheets)?.map(|column| column.take(&rows)),
+            lines: context::lines(sheets, options, &mut notes)?.map(|column| column.take(&rows)),
+            rows,
             evolved: options.evolution && is_series,
             notes,
         })
@@ -159,6 +178,11 @@ impl Problem {
         super::math::rng(seed, 4).shuffle(&mut labels);
         self.data.labels = labels.into();
         self.notes.push("The labels are shuffled, so nothing can be learnt.".into());
+    }
+
+    /// Whether the class is a clone dataset's lifetime label.
+    pub fn has_lifetime_label(&self) -> bool {
+        self.target.column == LIFETIME_LABEL
     }
 
     /// The names of the features.
@@ -189,37 +213,6 @@ impl Problem {
             notes: all,
         }
     }
-}
-
-/// Each row's moment, and a number for its genealogy.
-fn timeline(sheets: &[Sheet], target: &str, horizon: usize) -> Result<(Vec<Moment>, Vec<u32>)> {
-    let everywhere = |name: &str| sheets.iter().all(|sheet| sheet.column(name).is_some());
-    let releases = numbers(sheets, "release_order")?;
-    let repos = match everywhere("repo") {
-        true => categories(sheets, "repo")?.values().iter().map(|&code| code as usize).collect(),
-        false => origins(sheets),
-    };
-    let (ids, mut numbering) = (categories(sheets, "genealogy")?, rustc_hash::FxHashMap::default());
-    let mut number = |(&repo, id): (&usize, &f64)| {
-        let next = numbering.len() as u32;
-        *numbering.entry((repo, id.to_bits())).or_insert(next)
-    };
-    let genealogies: Vec<_> = repos.iter().zip(ids.values()).map(&mut number).collect();
-    let stated =
-        if everywhere("window_end_order") { numbers(sheets, "window_end_order")? } else { Vec::new() };
-    let mut last_seen = vec![f64::NEG_INFINITY; releases.len()];
-    for (&genealogy, &release) in genealogies.iter().zip(&releases) {
-        last_seen[genealogy as usize] = release.max(last_seen[genealogy as usize]);
-    }
-    let window_end = |row: usize| match stated.get(row).filter(|end| !end.is_nan()) {
-        // The lifetime label looks as far as the step that ends the genealogy.
-        _ if target == LIFETIME_LABEL => last_seen[genealogies[row] as usize] + 1.0,
-        Some(&end) => end,
-        None => releases[row] + horizon as f64,
-    };
-    let moment =
-        |row: usize| Moment { repo: repos[row], release: releases[row], window_end: window_end(row) };
-    Ok(((0..releases.len()).map(moment).collect(), genealogies))
 }
 
 #[cfg(test)]

@@ -61,6 +61,11 @@ fn separator(rest: &mut &str) -> Result<bool, String> {
     }
 }
 
+/// Whether the next line starts, or goes on with, a declaration's list of values.
+fn continues(declaration: &str, next: &str) -> bool {
+    next.starts_with('{') || !next.starts_with('@') && declaration.contains('{') && !declaration.contains('}')
+}
+
 /// A declaration's name and type, and the value that a sparse row leaves unsaid.
 fn attribute(mut rest: &str) -> Result<(String, Declared, String), String> {
     let name = value(&mut rest, b" \t{")?.into_owned();
@@ -76,7 +81,23 @@ fn attribute(mut rest: &str) -> Result<(String, Declared, String), String> {
     }
 }
 
-fn dense(mut rest: &str, expected: usize) -> Result<Vec<Cow<'_, str>>, String> {
+/// Weka also takes spaces between values. A row is read that way only if commas do not give it its
+/// cells, since values with spaces are often left unquoted.
+fn dense(line: &str, expected: usize) -> Result<Vec<Cow<'_, str>>, String> {
+    let cells = separated(line, expected);
+    if cells.as_ref().is_ok_and(|cells| cells.len() >= expected) {
+        return cells;
+    }
+    let (mut rest, mut spaced) = (line, Vec::new());
+    while !rest.is_empty() && !rest.starts_with('%') {
+        spaced.push(value(&mut rest, b", \t%")?);
+        rest = rest.trim_ascii_start();
+        rest = rest.strip_prefix(',').unwrap_or(rest).trim_ascii_start();
+    }
+    if spaced.len() == expected { Ok(spaced) } else { cells }
+}
+
+fn separated(mut rest: &str, expected: usize) -> Result<Vec<Cow<'_, str>>, String> {
     let mut cells = Vec::with_capacity(expected);
     loop {
         cells.push(value(&mut rest, b",\t%")?);
@@ -103,12 +124,16 @@ fn sparse<'a>(mut rest: &'a str, unsaid: &'a [String]) -> Result<Vec<Cow<'a, str
 }
 
 pub fn read(sheet: &mut Sheet, text: &str) -> Result<()> {
-    let (mut lines, mut unsaid) = (lines(text), Vec::new());
+    let (mut lines, mut unsaid) = (lines(text).peekable(), Vec::new());
     loop {
         let (line, number) = lines.next().ok_or_else(|| sheet.error("the `@data` line is missing"))?;
         if let Some(rest) = after(line, "@attribute") {
+            let mut declaration = rest.to_owned();
+            while let Some((more, _)) = lines.next_if(|(next, _)| continues(&declaration, next)) {
+                declaration.extend([" ", more]);
+            }
             let (name, declared, zero) =
-                attribute(rest).map_err(|problem| sheet.error_at(number, problem))?;
+                attribute(&declaration).map_err(|problem| sheet.error_at(number, problem))?;
             sheet.add_column(&name, Some(declared));
             unsaid.push(zero);
         } else if after(line, "@data").is_some() {
@@ -155,6 +180,13 @@ mod tests {
         assert_eq!(cells("note"), ["it's é", "", "", ""]);
         assert_eq!(cells("Defective"), ["Y", "N", "N", "Y"]);
         assert_eq!(sheet.lines, [9, 10, 11, 12]);
+    }
+
+    #[test]
+    fn values_may_be_parted_by_spaces_and_lists_may_span_lines() {
+        let text = "@relation r\n@attribute a numeric\n@attribute b\n  {'x y',\n z}\n@data\n1 'x y'\n2  z % fine\n3, x y\n";
+        let sheet = Sheet::parse("t", text.as_bytes()).unwrap();
+        assert_eq!(sheet.columns[1].iter().collect::<Vec<_>>(), ["x y", "z", "x y"]);
     }
 
     #[test]

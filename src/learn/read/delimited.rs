@@ -2,14 +2,13 @@
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::{Cells, Notation, Sheet, looks_numeric};
+use super::{Cells, MAX_COLUMNS, Notation, Sheet, looks_numeric};
 use crate::learn::Result;
 
 /// In the order in which they win a tie.
 const DELIMITERS: [u8; 4] = *b"\t;,|";
 /// The layout is judged by this many rows.
 const PREVIEW: usize = 60;
-const MAX_COLUMNS: usize = 20_000;
 /// A column without a name is called this and its number.
 const UNNAMED: &str = "unnamed ";
 

@@ -1,14 +1,18 @@
-//! Reads a CSV or ARFF file into a [`Sheet`] of text cells. What the cells mean is decided later, column by
+//! Reads a CSV, ARFF, JSON Lines or Parquet file into a [`Sheet`] of text cells. What the cells mean is decided later, column by
 //! column, so that a column that is not used cannot cause an error.
 
 mod arff;
 mod delimited;
+mod jsonl;
 mod number;
+mod parquet;
 
 pub(super) use number::looks_numeric;
 
 use self::number::{Notation, is_missing};
 use super::{Column, Error, Result};
+
+const MAX_COLUMNS: usize = 20_000;
 
 /// A table as its file spells it.
 #[derive(Clone, Debug, Default)]
@@ -56,30 +60,39 @@ impl Cells {
 }
 
 impl Sheet {
-    /// Reads a file's bytes; the content, not `name`, tells ARFF from delimited text.
+    /// Reads a file's bytes; the content, not `name`, tells the format.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
         let mut sheet = Self { name: name.into(), ..Self::default() };
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        if text.bytes().take(1024).any(|byte| byte == 0) {
-            return Err(
-                sheet.error("this is a binary file, such as a workbook or Parquet; save it as CSV or ARFF")
-            );
-        }
-        if text.trim_start().starts_with(['{', '[']) {
-            return Err(sheet.error("this looks like JSON; save the table as CSV or ARFF"));
-        }
-        if arff::is_arff(&text) {
-            arff::read(&mut sheet, &text)
+        if bytes.starts_with(parquet::MAGIC) && bytes.contains(&0) {
+            parquet::read(&mut sheet, bytes)?;
         } else {
-            delimited::read(&mut sheet, &text)
-        }?;
+            sheet.read_text(&encoding_rs::UTF_8.decode(bytes).0)?;
+        }
         if sheet.lines.is_empty() {
             return Err(sheet.error("the table has a header but no rows"));
         }
         Ok(sheet)
     }
 
-    /// The line of the file on which each row starts.
+    fn read_text(&mut self, text: &str) -> Result<()> {
+        const FORMATS: &str = "save the table as CSV, ARFF, JSON Lines or Parquet";
+        if text.bytes().take(1024).any(|byte| byte == 0) {
+            return Err(self.error(format!("this is a binary file, such as a workbook; {FORMATS}")));
+        }
+        match text.trim_start().chars().next() {
+            Some('[') => Err(self.error(format!("this looks like a JSON array; {FORMATS}"))),
+            Some('{') => jsonl::read(self, text),
+            _ if arff::is_arff(text) => arff::read(self, text),
+            _ => delimited::read(self, text),
+        }
+    }
+
+    /// What messages call the file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The line of the file on which each row starts; in Parquet, the row's number from 1.
     pub fn lines(&self) -> &[usize] {
         &self.lines
     }

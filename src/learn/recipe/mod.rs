@@ -7,12 +7,18 @@ mod step;
 pub use spec::split_list;
 pub use step::Step;
 
+use rayon::prelude::*;
 use serde::Deserialize;
 use toml::Value;
 
-use super::evaluate::Split;
+use super::folds::{Fold, Split, stratified};
 use super::pipeline::{Pipeline, Transform};
-use super::{Data, Error, Learner, Result};
+use super::scores::{THRESHOLD, best_cutoff};
+use super::{Cutoff, Data, Error, Learner, Result};
+
+/// A cut-off is tuned on this many folds of at most this many training rows.
+const TUNING_FOLDS: usize = 3;
+const TUNING_ROWS: usize = 20_000;
 
 /// The built-in recipes, as name and file.
 pub const BUILT_IN: [(&str, &str); 5] = [
@@ -36,7 +42,7 @@ pub struct Recipe {
     /// Whether it learns from `pdc` and `pccm`, where there is a series of versions.
     #[serde(default)]
     pub evolution: bool,
-    /// How the published protocol splits a clone dataset; by default into random folds.
+    /// How the published protocol splits an exported dataset; by default into random folds.
     pub published_split: Option<Split>,
     /// What is done to the training rows, in order.
     #[serde(default, rename = "step")]
@@ -114,6 +120,45 @@ impl Recipe {
     pub(super) fn fit(&self, train: &Data, seed: u64) -> Pipeline {
         let (data, transforms) = self.prepare(train, seed);
         Pipeline { transforms, classifier: self.learner.fit(&data, seed) }
+    }
+
+    /// Whether a step adds or drops rows.
+    pub(super) fn resamples(&self) -> bool {
+        self.steps.iter().any(|step| step.ranked_by().is_none())
+    }
+
+    /// The probability above which `fitted`, which was fitted on `train`, should flag a row. A model is
+    /// too sure of the rows that it has seen, so tuning goes by folds within the training rows. They
+    /// keep the features that were selected, and are resampled anew.
+    pub(super) fn cutoff(&self, fitted: &Pipeline, train: &Data, cutoff: Cutoff, seed: u64) -> f64 {
+        let measure = match cutoff {
+            Cutoff::Fixed(probability) => return probability,
+            Cutoff::Tuned(measure) => measure,
+        };
+        let sample = train.sample_evenly(TUNING_ROWS, seed);
+        let predict = |fold: &Fold| {
+            let (mut data, mut transforms) = (sample.take(&fold.train), fitted.transforms.iter());
+            for step in &self.steps {
+                data = match step.ranked_by().and_then(|_| transforms.next()) {
+                    Some(transform) => data.with_table(transform.apply(&data.table)),
+                    None => step.apply(&data, &self.learner, seed).data,
+                };
+            }
+            self.learner.fit(&data, seed).predict(&fitted.transform(&sample.table.take(&fold.test)))
+        };
+        let folds = stratified(&sample, TUNING_FOLDS, seed);
+        if folds.iter().any(|fold| fold.train.is_empty()) {
+            return THRESHOLD;
+        }
+        let probabilities = folds.par_iter().map(predict).collect::<Vec<_>>().concat();
+        let labels: Vec<_> =
+            folds.iter().flat_map(|fold| &fold.test).map(|&row| sample.labels[row]).collect();
+        // A small model's few probabilities can all lie on one side of the cut-off that suits its siblings.
+        let own = fitted.predict(&sample.table);
+        let divides = |cutoff: &f64| own.iter().any(|p| p > cutoff) && own.iter().any(|p| p <= cutoff);
+        (best_cutoff(&probabilities, &labels, measure).filter(divides))
+            .or_else(|| best_cutoff(&own, &sample.labels, measure))
+            .unwrap_or(THRESHOLD)
     }
 }
 

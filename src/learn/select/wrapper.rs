@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::{Choice, Ranking, relieff, search};
 use crate::learn::error::within;
-use crate::learn::folds::Inner;
 use crate::learn::information::between_features;
+use crate::learn::learner::InnerFolds;
 use crate::learn::math::descending;
 use crate::learn::scores::{Measure, Scores};
 use crate::learn::{Data, Learner, Result};
@@ -41,7 +41,7 @@ impl Wrapper {
 
     fn judge(&self, data: &Data, learner: &Learner, seed: u64) -> impl Fn(&[usize]) -> f64 + Sync {
         let sample = data.sample_evenly(self.rows, seed);
-        let inner = Inner::new(&sample, self.folds, seed);
+        let inner = InnerFolds::new(&sample, self.folds, seed);
         move |subset| {
             let predicted = inner.predict(self.learner.as_ref().unwrap_or(learner), subset);
             Scores::new(&predicted, &sample.labels).get(self.measure).max(0.0)

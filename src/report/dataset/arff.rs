@@ -1,20 +1,75 @@
 //! Weka's attribute-relation file format.
 
-use super::columns::{Column, Kind};
-use super::lines::{Dialect, comma};
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Seek, Write};
 
-pub fn dialect(columns: &[Column]) -> Dialect {
-    let attribute = |column: &Column| {
-        let kind = match column.field.kind() {
-            Kind::Text | Kind::Json => "string",
-            Kind::Integer | Kind::Number => "numeric",
-            Kind::Binary => "{0,1}",
+use super::Writer;
+use super::columns::{self, Cell, Column, Field, Kind};
+use super::lines::{Dialect, Lines, comma};
+use crate::pipeline::export::Table;
+
+/// scipy reads no `string` column, so names and paths are nominal. The header must then list their
+/// values, and the rows wait in a temporary file until all are known.
+pub struct Arff<'a> {
+    out: &'a mut (dyn Write + Send),
+    /// Each column, with its values so far if it is nominal.
+    columns: Vec<(Column, BTreeSet<String>)>,
+    rows: Lines<BufWriter<File>>,
+}
+
+impl<'a> Arff<'a> {
+    pub fn new(out: &'a mut (dyn Write + Send), columns: Vec<Column>) -> io::Result<Self> {
+        let dialect = Dialect {
+            header: String::new(),
+            prefix: comma,
+            missing: Some("?"),
+            text,
+            json: text,
+            end: "\n",
+            required_label: None,
         };
-        format!("@attribute {} {kind}\n", column.name)
-    };
-    let header =
-        format!("@relation clonefate\n\n{}\n@data\n", columns.iter().map(attribute).collect::<String>());
-    Dialect { header, prefix: comma, missing: Some("?"), text, json: text, end: "\n", required_label: None }
+        let rows = Lines::new(BufWriter::new(tempfile::tempfile()?), &columns, dialect)?;
+        Ok(Self { out, columns: columns.into_iter().map(|column| (column, BTreeSet::new())).collect(), rows })
+    }
+}
+
+impl Writer<Table> for Arff<'_> {
+    fn add(&mut self, repo: &str, table: &Table) -> io::Result<()> {
+        let is_nominal = |field: Field| field.kind() == Kind::Text && field != Field::Source;
+        for (column, values) in self.columns.iter_mut().filter(|column| is_nominal(column.0.field)) {
+            for row in table.blocks.iter().flat_map(|block| columns::rows(repo, table, block)) {
+                if let Cell::Text(value) = row.cell(column.field)
+                    && !values.contains(&*value)
+                {
+                    values.insert(value.into_owned());
+                }
+            }
+        }
+        self.rows.add(repo, table)
+    }
+
+    fn finish(self: Box<Self>) -> io::Result<()> {
+        let mut header = b"@relation clonefate\n\n".to_vec();
+        for (column, values) in &self.columns {
+            write!(header, "@attribute {} ", column.name)?;
+            for (at, value) in values.iter().enumerate() {
+                header.push(if at == 0 { b'{' } else { b',' });
+                text(&mut header, value);
+            }
+            header.extend_from_slice(match column.field.kind() {
+                _ if !values.is_empty() => b"}\n",
+                Kind::Text | Kind::Json => b"string\n",
+                Kind::Integer | Kind::Number => b"numeric\n",
+                Kind::Binary => b"{0,1}\n",
+            });
+        }
+        header.extend(b"\n@data\n");
+        self.out.write_all(&header)?;
+        let mut rows = self.rows.out.into_inner()?;
+        rows.rewind()?;
+        io::copy(&mut BufReader::with_capacity(1 << 20, rows), self.out).map(drop)
+    }
 }
 
 /// Always quoted, so that no text reads as `?`, a comment or a sparse row.

@@ -42,14 +42,14 @@ struct Style {
     after: Vec<Slot>,
 }
 
-pub struct Lines<'a> {
-    out: &'a mut (dyn Write + Send),
+pub struct Lines<W> {
+    pub out: W,
     style: Style,
 }
 
-impl<'a> Lines<'a> {
+impl<W: Write> Lines<W> {
     /// `columns` hold all features, in one run.
-    pub fn new(out: &'a mut (dyn Write + Send), columns: &[Column], dialect: Dialect) -> io::Result<Self> {
+    pub fn new(mut out: W, columns: &[Column], dialect: Dialect) -> io::Result<Self> {
         out.write_all(dialect.header.as_bytes())?;
         let [mut before, mut statics, mut features, mut after] = [(); 4].map(|()| Vec::new());
         for (at, column) in columns.iter().enumerate() {
@@ -65,11 +65,11 @@ impl<'a> Lines<'a> {
     }
 }
 
-impl Writer<Table> for Lines<'_> {
+impl<W: Write + Send> Writer<Table> for Lines<W> {
     fn add(&mut self, repo: &str, table: &Table) -> io::Result<()> {
         let style = &self.style;
         let statics: Vec<Vec<u8>> = table.shapes.par_iter().map(|shape| style.statics(shape)).collect();
-        ordered::write(self.out, &table.blocks, |text, block| {
+        ordered::write(&mut self.out, &table.blocks, |text, block| {
             for row in columns::rows(repo, table, block) {
                 style.row(text, &row, &statics[row.entry.shape as usize]);
             }

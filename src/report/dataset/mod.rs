@@ -53,7 +53,7 @@ impl Format {
         let columns = self.columns(layout);
         let dialect = match self {
             Self::Csv => csv::dialect(&columns),
-            Self::Arff => arff::dialect(&columns),
+            Self::Arff => return Ok(Box::new(arff::Arff::new(out, columns)?)),
             Self::Libsvm { label } => libsvm::dialect(label),
             Self::Jsonl => jsonl::dialect(),
             Self::Parquet => return Ok(Box::new(parquet::Parquet::new(out, columns)?)),

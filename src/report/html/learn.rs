@@ -5,9 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::page;
-use crate::learn::evaluate::Evaluation;
+use crate::learn::evaluate::{Evaluation, Selection};
 use crate::learn::problem::Overview;
-use crate::learn::select::Selection;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]

@@ -1,15 +1,18 @@
 //! What the `learn` commands print for people.
 
 mod evaluation;
+mod held_out;
 mod model;
 mod selection;
 
 use std::io::{self, Write};
 
 pub use evaluation::evaluation;
+pub use held_out::held_out;
 pub use model::{Predictions, Training};
 pub use selection::selection;
 
+use super::dataset::csv_text;
 use super::terminal::{FAINT, HEADING, clean, count, number, paint};
 use crate::learn::problem::Overview;
 use crate::learn::scores::Scores;
@@ -27,6 +30,21 @@ fn score(value: f64) -> String {
 
 fn header<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     names.into_iter().map(|name| paint(FAINT, name)).collect()
+}
+
+fn csv_row(out: &mut dyn Write, cells: &[impl AsRef<str>]) -> io::Result<()> {
+    let mut line = Vec::new();
+    for cell in cells.iter().map(AsRef::as_ref) {
+        if cell.parse::<f64>().is_ok() {
+            line.extend(cell.bytes())
+        } else {
+            csv_text(&mut line, cell)
+        }
+        line.push(b',');
+    }
+    line.pop();
+    line.push(b'\n');
+    out.write_all(&line)
 }
 
 fn overview(out: &mut dyn Write, data: &Overview) -> io::Result<()> {

@@ -4,12 +4,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{header, overview, score};
+use super::{csv_row, header, overview, score};
 use crate::learn::problem::{Overview, identifying_columns};
 use crate::learn::read::Sheet;
-use crate::learn::scores::THRESHOLD;
 use crate::learn::{Model, Target};
-use crate::report::dataset::csv_text;
 use crate::report::terminal::{HEADING, clean, columns, paint};
 
 /// The result of `learn train`.
@@ -19,6 +17,8 @@ pub struct Training<'a> {
     pub data: Overview,
     /// The learner or recipe.
     pub name: &'a str,
+    /// The probability above which a row is flagged.
+    pub cutoff: f64,
     /// The columns that a table needs for prediction.
     pub inputs: Vec<&'a str>,
     /// The model, line by line.
@@ -33,7 +33,8 @@ impl Training<'_> {
         if self.inputs.len() < self.data.features.len() {
             writeln!(out, "Selected: {}", clean(&self.inputs.join(", ")))?;
         }
-        self.model.iter().try_for_each(|line| writeln!(out, "{}", clean(line)))
+        self.model.iter().try_for_each(|line| writeln!(out, "{}", clean(line)))?;
+        writeln!(out, "\nA row is flagged above a probability of {}.", score(self.cutoff))
     }
 }
 
@@ -42,6 +43,7 @@ impl Training<'_> {
 pub struct Predictions<'a> {
     model: &'a str,
     target: &'a Target,
+    cutoff: f64,
     /// The table's id and name columns.
     id_columns: Vec<String>,
     predictions: Vec<Prediction<'a>>,
@@ -65,10 +67,10 @@ impl<'a> Predictions<'a> {
             line,
             ids: ids.iter().map(|cells| cells[row].clone()).collect(),
             probability,
-            predicted: if probability > THRESHOLD { &target.positive } else { &target.negative },
+            predicted: if probability > model.cutoff { &target.positive } else { &target.negative },
         };
         let predictions = sheet.lines().iter().zip(probabilities).enumerate().map(prediction).collect();
-        Self { model: &model.name, target, id_columns, predictions }
+        Self { model: &model.name, target, cutoff: model.cutoff, id_columns, predictions }
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
@@ -94,20 +96,7 @@ impl<'a> Predictions<'a> {
     /// Prints the rows as CSV.
     pub fn csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let names = self.names().map(|name| clean(name).into_owned()).collect();
-        for row in std::iter::once(names).chain(self.rows(|probability| format!("{probability:.6}"))) {
-            let mut line = Vec::new();
-            for cell in row {
-                if cell.parse::<f64>().is_ok() {
-                    line.extend(cell.bytes())
-                } else {
-                    csv_text(&mut line, &cell)
-                }
-                line.push(b',');
-            }
-            line.pop();
-            line.push(b'\n');
-            out.write_all(&line)?;
-        }
-        Ok(())
+        let rows = self.rows(|probability| format!("{probability:.6}"));
+        std::iter::once(names).chain(rows).try_for_each(|row| csv_row(out, &row))
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{SCORE_NAMES, header, overview, score, score_values};
-use crate::learn::select::{Move, Ranked, Selection, Stage, TopFeatures};
+use crate::learn::evaluate::{Move, Ranked, Selection, Stage, TopFeatures};
 use crate::report::terminal::{GOOD, HEADING, clean, columns, count, paint};
 
 /// Prints each stage, the features that remain, and the score against the top n.

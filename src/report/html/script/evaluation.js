@@ -23,12 +23,13 @@ function evaluationView(evaluation) {
     `The best trivial baseline has ${score(bar)}.`,
     protocol === "published" &&
       " Under this protocol the steps see the test rows, so scores may come out too high.",
+    ...evaluation.leaks.map((leak) => ` Leak: ${leak}`),
   ];
   const [comparison, outcomes] = [el("div"), [...ranked, ...baselines]];
   const spread =
     evaluation.parts.length > 1 && `± is the standard deviation over the ${evaluation.parts.length} parts.`;
   const content = [
-    heading([tag(name, protocol === "published" ? "warn" : "info"), capitalised(split)], title, lead),
+    heading([tag(name, protocol === "honest" ? "info" : "warn"), capitalised(split)], title, lead),
     tableFacts(data),
     best.curves.roc.length > 0 && curveCards(evaluation, ranked),
     section("The comparison", spread, comparison),

@@ -156,7 +156,8 @@
  * @typedef {object} Evaluation
  * @property {"evaluation"} kind
  * @property {TableOverview} data
- * @property {"honest" | "published"} protocol
+ * @property {"honest" | "published" | "leaky"} protocol
+ * @property {string[]} leaks
  * @property {string} split
  * @property {string[]} parts
  * @property {Outcome[]} results

@@ -4,12 +4,12 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Move;
-use crate::learn::evaluate::{Plan, Splitting};
+use super::outcome::{self, Part};
+use super::plan::{Plan, Splitting};
 use crate::learn::folds::Fold;
 use crate::learn::problem::{Overview, Problem};
 use crate::learn::recipe::{Recipe, Step};
-use crate::learn::scores::Scores;
+use crate::learn::scores::{Scores, THRESHOLD};
 use crate::learn::{Data, Error, Result};
 
 /// The features that a recipe's steps choose from all rows.
@@ -42,6 +42,19 @@ pub struct Stage {
     pub path: Vec<Move>,
     /// The features that went out.
     pub kept: Vec<String>,
+}
+
+/// One subset on a search's path.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Move {
+    /// The features that joined since the subset before.
+    pub added: Vec<String>,
+    /// The features that left.
+    pub dropped: Vec<String>,
+    /// How many it holds now.
+    pub size: usize,
+    /// What the search gave it. The search chose it for this score, which is therefore too high.
+    pub score: f64,
 }
 
 /// A feature's place in a ranking.
@@ -90,8 +103,11 @@ pub fn study(problem: &Problem, recipe: &Recipe, splitting: &Splitting, seed: u6
     let predict = |fold: &Fold| top_predictions(&problem.data, fold, recipe, first, &sizes, seed);
     let predicted: Vec<_> = plan.folds.par_iter().map(predict).collect();
     let top = sizes.iter().enumerate().map(|(index, &features)| {
-        let by_fold: Vec<_> = predicted.iter().map(|fold| &fold[index][..]).collect();
-        TopFeatures { features, scores: plan.outcome(String::new(), &problem.data, &by_fold).scores }
+        let part = |(fold, predicted): (&Fold, &Vec<Vec<f64>>)| {
+            Part::new(problem, fold.test.iter().copied(), &predicted[index], THRESHOLD)
+        };
+        let parts: Vec<_> = plan.folds.iter().zip(&predicted).map(part).collect();
+        TopFeatures { features, scores: outcome::overall(&parts, plan.averages) }
     });
     Ok(Selection {
         data: problem.overview(plan.notes.iter().cloned().chain(recipe.caps(problem.data.rows()))),
