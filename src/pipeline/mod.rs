@@ -14,7 +14,7 @@ pub mod scan;
 pub mod show;
 pub mod snapshot;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use history::Project;
 
@@ -80,12 +80,15 @@ pub fn open_store(source: &Source, file: Option<&Path>, listener: Listener<'_>) 
         return Ok(Store::open(file, waiting)?);
     }
     let name = format!("{}.sqlite", source.identity());
-    let why_not =
-        match dirs::cache_dir().map(|cache| Store::open(&cache.join("clonefate").join(name), waiting)) {
-            Some(Err(error)) if matches!(error.cause, store::Cause::Unwritable(_)) => error.to_string(),
-            Some(opened) => return Ok(opened?),
-            None => "there is no cache folder; name a file with --db".into(),
-        };
+    let open = |cache: PathBuf| {
+        let mut store = Store::open(&cache.join("clonefate").join(name), waiting)?;
+        store.check_writable().map(|()| store)
+    };
+    let why_not = match dirs::cache_dir().map(open) {
+        Some(Err(error)) if matches!(error.cause, store::Cause::Unwritable(_)) => error.to_string(),
+        Some(opened) => return Ok(opened?),
+        None => "there is no cache folder; name a file with --db".into(),
+    };
     listener(Progress::Notice(&format!("this run's work is not kept: {why_not}")));
     Ok(Store::in_memory()?)
 }

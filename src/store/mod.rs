@@ -68,6 +68,15 @@ impl Store {
         Ok(Self { path: path.into(), connection, loaded: Default::default() })
     }
 
+    /// Fails if nothing could be added. SQLite opens a read-only file, or one in a read-only folder,
+    /// without complaint.
+    pub fn check_writable(&mut self) -> Result<(), Error> {
+        self.attempt(|store| {
+            // The transaction is dropped, which takes the write back.
+            Ok(store.connection.transaction()?.pragma_update(None, "application_id", APPLICATION_ID)?)
+        })
+    }
+
     fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Cause>) -> Result<T, Error> {
         work(self).map_err(|cause| Error { path: self.path.clone(), cause })
     }

@@ -40,6 +40,21 @@ fn a_second_run_does_only_the_new_releases() {
 }
 
 #[test]
+fn a_store_in_the_cache_that_can_only_be_read_costs_a_notice() {
+    let repo = history(2);
+    repo.stdout(&["scan"]);
+    let store = fs::read_dir(repo.cache().join("clonefate")).unwrap().next().unwrap().unwrap().path();
+    // File modes do not bind root. A write version past 2 makes the file read-only for any user.
+    let mut bytes = fs::read(&store).unwrap();
+    bytes[18] = 3;
+    fs::write(&store, &bytes).unwrap();
+    let run = repo.write("c.c", copy("c")).release("v2.0").run(&SCAN[..3]);
+    assert!(run.stderr.contains("this run's work is not kept"), "{run:?}");
+    assert_eq!(run.success(), fresh(&repo, &[]));
+    assert_eq!(fs::read(&store).unwrap(), bytes);
+}
+
+#[test]
 fn the_views_show_the_last_scan() {
     let repo = history(2);
     repo.release("v1.2").stdout(&SCAN);
