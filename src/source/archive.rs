@@ -6,7 +6,8 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use super::listing::{MAX_FILE_BYTES, path_text, split_path};
+use super::listing::MAX_FILE_BYTES;
+use super::path::{path_text, split_path};
 use super::{Error, attributes};
 use crate::{config, language};
 
@@ -141,9 +142,10 @@ impl Collector {
             (Top::One(known), Some((top, _))) if known == top => {}
             _ => self.top = Top::Several,
         }
-        let needed = language::for_path(&path).is_some()
-            || attributes::is_file(&path)
-            || split_path(&path).1 == config::FILE_NAME;
+        let (folder, name) = split_path(&path);
+        let needed = language::for_path(name).is_some()
+            || attributes::holds_rules(folder, name, |_| true)
+            || name == config::FILE_NAME;
         if needed && size > MAX_FILE_BYTES {
             self.files.insert(path, None);
             return Ok(None);

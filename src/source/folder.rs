@@ -10,9 +10,10 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::archive::{self, Format};
-use super::attributes::{self, Attributes};
+use super::attributes::Attributes;
 use super::exclude::Filter;
-use super::listing::{Locator, MAX_FILE_BYTES, path_text};
+use super::listing::{Locator, MAX_FILE_BYTES};
+use super::path::path_text;
 use super::{Entry, Error, Listing, Plan, Release, ReleaseKind, Tree};
 use crate::config::{self, Settings};
 use crate::model::{BlobId, Digest};
@@ -198,10 +199,9 @@ impl Folders {
             return Ok(catalogue);
         }
         let files = archive::read(&item.path, format)?;
-        let rules = files.iter().filter(|(path, _)| attributes::is_file(path));
         let catalogue = Catalogue {
             files: files.iter().map(|(path, bytes)| (path.clone(), bytes.as_deref().map(blob_id))).collect(),
-            attributes: Attributes::of(rules.filter_map(|(path, bytes)| Some((path, bytes.as_ref()?)))),
+            attributes: Attributes::of(files.iter(), |_, bytes| bytes.as_ref()),
             settings: files.get(config::FILE_NAME).cloned().flatten(),
         };
         retain(&mut self.unpacked.lock().unwrap_or_else(PoisonError::into_inner), position, files);
@@ -283,8 +283,8 @@ fn walk(root: &Path, gitignore: bool) -> Result<Vec<(String, PathBuf)>, Error> {
 }
 
 fn list_files(files: Vec<(String, PathBuf)>, settings: &Settings) -> Result<Listing, Error> {
-    let rules = files.iter().filter(|(path, _)| attributes::is_file(path));
-    let attributes = Attributes::of(rules.filter_map(|(path, file)| Some((path, read_file(file).ok()?))));
+    let attributes =
+        Attributes::of(files.iter().map(|(path, file)| (path, file)), |_, file| read_file(file).ok());
     let filter = Filter { settings, attributes: &attributes };
     let mut listing = Listing::default();
     let wanted: Vec<_> = files

@@ -1,7 +1,5 @@
 //! Trees, and the source files that are listed from them.
 
-use std::fmt::Write;
-
 use std::path::Path;
 use std::sync::Arc;
 
@@ -71,7 +69,7 @@ impl Listing {
 /// One source file.
 #[derive(Clone, Debug)]
 pub struct Entry {
-    /// Relative to the root, with `/`. A byte that is not UTF-8 is spelt as in `%E9`.
+    /// Relative to the root, with `/`. [`path_bytes`](super::path_bytes) undoes the `%E9` that stands for a byte that is not UTF-8.
     pub path: Arc<str>,
     /// Identifies its bytes.
     pub blob: BlobId,
@@ -111,27 +109,4 @@ impl Entry {
     pub fn is_generated(&self, bytes: &[u8]) -> bool {
         self.may_be_generated && generated::is_generated(&self.path, bytes)
     }
-}
-
-/// Appends a name to a path. Bytes that are not UTF-8 are escaped, so two names stay two names.
-pub(super) fn push_name(path: &mut String, name: &[u8]) {
-    for chunk in name.utf8_chunks() {
-        path.push_str(chunk.valid());
-        for byte in chunk.invalid() {
-            // Writing to a string cannot fail.
-            let _ = write!(path, "%{byte:02X}");
-        }
-    }
-}
-
-/// A path's bytes as text; see [`push_name`].
-pub(super) fn path_text(bytes: &[u8]) -> String {
-    let mut path = String::new();
-    push_name(&mut path, bytes);
-    path
-}
-
-/// A path's folder, with its last `/`, and its file name.
-pub(super) fn split_path(path: &str) -> (&str, &str) {
-    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }

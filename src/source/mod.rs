@@ -8,7 +8,9 @@ mod exclude;
 mod folder;
 mod generated;
 mod git;
+mod gitattributes;
 mod listing;
+mod path;
 mod plan;
 mod tags;
 
@@ -17,6 +19,7 @@ use std::path::{Path, PathBuf};
 pub use error::Error;
 pub use git::{Change, Commit, Comparison};
 pub use listing::{Entry, Listing, MAX_FILE_BYTES, Tree};
+pub use path::path_bytes;
 pub use plan::{Plan, Release, ReleaseKind, SetAside};
 
 use crate::config::{self, Settings};
@@ -184,7 +187,7 @@ impl Source {
         self.git().map_or(Ok(Vec::new()), Git::root_commits)
     }
 
-    /// The project's page on a known forge, such as `https://github.com/curl/curl`, without any
+    /// The project's page on a forge, such as `https://github.com/curl/curl`, without any
     /// credentials that the remote's address holds.
     pub fn web_url(&self) -> Option<String> {
         self.git().ok()?.web_url()

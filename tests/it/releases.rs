@@ -121,6 +121,44 @@ fn a_version_that_contradicts_ancestry_is_set_aside() {
 }
 
 #[test]
+fn a_start_marker_and_a_development_tag_are_no_releases() {
+    let repo = line("0 v3.1.0 v3.2.0 v3.2.0+git v3.2.1 v3.2.1+signed");
+    assert_eq!(plan(&repo, &[]), "v3.1.0 v3.2.0 v3.2.1 HEAD");
+}
+
+#[test]
+fn a_second_name_stands_in_for_a_misfit() {
+    let repo = line("5.1.0 5.2.0 5.3.0&9.9.9 5.4.0 5.5.0 v5.2.0");
+    assert_eq!(plan(&repo, &[]), "5.1.0 5.2.0 5.3.0 5.4.0 5.5.0 HEAD");
+    assert!(set_aside(&repo).iter().all(|tag| tag.contains("contradicts its ancestry")));
+}
+
+#[test]
+fn a_tag_that_was_made_again_years_later_keeps_its_place() {
+    let repo = line("2.0.7 - - 2.0.10 2.1.0");
+    for (tag, base) in [("2.0.9", "main~2"), ("2.0.8", "main~3")] {
+        repo.checkout(base).on_day(1000 + i64::from(tag == "2.0.8")).release(tag);
+    }
+    repo.checkout("main");
+    assert_eq!(plan(&repo, &[]), "2.0.7 2.0.8 2.0.9 2.0.10 2.1.0");
+    assert_eq!(plan(&repo, &["--until", "2.0.9"]), "2.0.7 2.0.8 2.0.9");
+}
+
+#[test]
+fn a_tag_of_another_product_is_compared_with_that_products_last() {
+    let repo = line("app-1.46.0 app-util-0.7.16 app-1.47.0 app-1.48.0&app-util-0.7.17 app-util-0.8.0-rc1");
+    assert_eq!(plan(&repo, &[]), "app-1.46.0 app-1.47.0 app-1.48.0 HEAD");
+    assert_eq!(plan(&repo, &["--until", "app-util-0.7.17"]), "app-util-0.7.16 app-util-0.7.17");
+    for (tag, base) in [
+        ("refs/tags/app-util-0.7.17", "app-util-0.7.16"),
+        ("app-util-0.8.0-rc1", "app-util-0.7.17"),
+        ("app-1.48.0", "app-1.47.0"),
+    ] {
+        assert!(repo.stdout(&["check", tag]).contains(base), "{tag}");
+    }
+}
+
+#[test]
 fn tags_outside_the_history_and_tags_on_trees_are_set_aside() {
     let repo = line("v1.2.0 v1.4.0 v1.5.0");
     repo.git(&["tag", "v1.6.0", "HEAD^{tree}"]);

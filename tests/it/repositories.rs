@@ -81,32 +81,26 @@ fn bare_linked_subfolder_and_detached_repositories_read_alike() {
     assert_ne!(open(&bare).identity(), open(&repo.path()).identity());
 }
 
+fn reads_as_any_other(flag: &str) {
+    let repo = Repo::plain();
+    repo.git(&["init", flag]);
+    let repo = two_releases(repo);
+    let source = open(&repo.path());
+    assert_eq!(contents(&source), TWO_RELEASES);
+    assert_eq!(source.commits(None, &source.whole(), &Settings::default()).unwrap().len(), 2);
+    repo.write("src/a.c", "one");
+    assert_eq!(ids(&source, &source.working_tree()), ids(&source, &source.revision("v1.0").unwrap()));
+}
+
 #[test]
-fn reftable_and_sha256_repositories_read_alike() {
-    for flag in ["--ref-format=reftable", "--object-format=sha256"] {
-        let repo = Repo::plain();
-        if !std::process::Command::new("git")
-            .args(["init", flag])
-            .arg(repo.path())
-            .output()
-            .unwrap()
-            .status
-            .success()
-        {
-            eprintln!("skipped: this git is too old for {flag}");
-            continue;
-        }
-        let repo = two_releases(repo);
-        let source = open(&repo.path());
-        assert_eq!(contents(&source), TWO_RELEASES, "{flag}");
-        assert_eq!(source.commits(None, &source.whole(), &Settings::default()).unwrap().len(), 2);
-        repo.write("src/a.c", "one");
-        assert_eq!(
-            ids(&source, &source.working_tree()),
-            ids(&source, &source.revision("v1.0").unwrap()),
-            "{flag}"
-        );
-    }
+fn a_sha256_repository_reads_as_any_other() {
+    reads_as_any_other("--object-format=sha256");
+}
+
+#[test]
+#[ignore = "needs git 2.45 or later; .ci/run runs it where it can"]
+fn a_reftable_repository_reads_as_any_other() {
+    reads_as_any_other("--ref-format=reftable");
 }
 
 #[test]
@@ -159,11 +153,10 @@ fn what_a_partial_clone_lacks_is_an_error_and_not_a_deletion() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "only root can give a folder away; .ci/run runs it where it can"]
 fn another_users_repository_is_refused_until_it_is_trusted() {
     let repo = two_releases(Repo::new());
-    if std::os::unix::fs::chown(repo.path(), Some(54321), None).is_err() {
-        return eprintln!("skipped: only root can give a folder away");
-    }
+    std::os::unix::fs::chown(repo.path(), Some(54321), None).unwrap();
     let command = format!("git config --global --add safe.directory '{}'", repo.path().display());
     assert!(repo.error(&["releases", "src"]).contains(&command));
     repo.git(&["config", "--global", "--add", "safe.directory", repo.path().to_str().unwrap()]);
@@ -243,6 +236,30 @@ fn left_out_code_is_counted_and_attributes_are_honoured() {
         assert_eq!(generated(listing), [true, false]);
         assert_eq!(generated(source.list(&tree, &settings(Some(true))).unwrap()), [false; 7]);
     }
+}
+
+#[test]
+fn what_a_tree_says_about_its_files_holds_wherever_it_is_read_from() {
+    let repo = Repo::new();
+    repo.write("contrib/zip/LICENSE", "")
+        .write("src/lib.rs", "mod net;")
+        .write("src/net.rs", "#[cfg(test)]\nmod mock;");
+    repo.write(".gitattributes", "[attr]made linguist-generated")
+        .write("src/.gitattributes", "table.rs made");
+    for path in ["contrib/zip/a.c", "contrib/own/a.c", "src/net/mock.rs", "src/table.rs"] {
+        repo.write(path, "");
+    }
+    repo.commit("files").git(&["archive", "--prefix=tool/", "-o", "../tool.tar", "HEAD"]);
+    let kept = ["contrib/own/a.c", "src/lib.rs", "src/net.rs"];
+    let source = open(&repo.path());
+    for tree in [source.revision("HEAD").unwrap(), source.index(), source.working_tree()] {
+        assert_eq!(paths(&list(&source, &tree)), kept, "{tree:?}");
+    }
+    for source in [repo.path(), repo.beside("tool.tar")].map(|path| Source::folder(&path).unwrap()) {
+        assert_eq!(paths(&list(&source, &source.whole())), kept);
+    }
+    let commits = source.commits(None, &source.whole(), &Settings::default()).unwrap();
+    assert_eq!(Vec::from_iter(commits[0].changes.iter().map(|change| &*change.path)), kept);
 }
 
 #[test]

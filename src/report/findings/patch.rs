@@ -76,12 +76,13 @@ fn write_hunk(
 
 /// A path as git writes it: in quotes, with escapes, if it holds anything unusual.
 fn quote(path: &str) -> String {
+    let bytes = crate::source::path_bytes(path);
     let plain = |byte: u8| byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\\');
-    if path.bytes().all(plain) {
-        return path.to_owned();
+    if bytes.iter().copied().all(plain) {
+        return String::from_utf8_lossy(&bytes).into_owned();
     }
     let spell = |byte: u8| {
         if plain(byte) || byte == b' ' { char::from(byte).to_string() } else { format!("\\{byte:03o}") }
     };
-    format!("\"{}\"", path.bytes().map(spell).collect::<String>())
+    format!("\"{}\"", bytes.into_iter().map(spell).collect::<String>())
 }

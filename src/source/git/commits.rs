@@ -12,9 +12,9 @@ use super::Git;
 use super::objects::{self, Item, Objects, RawTree};
 use crate::config::Settings;
 use crate::model::LeftOut;
-use crate::source::attributes::{self, Attributes};
 use crate::source::exclude::Filter;
-use crate::source::listing::{Locator, push_name};
+use crate::source::listing::Locator;
+use crate::source::path::push_name;
 use crate::source::{Entry, Error, Tree};
 
 /// How many consecutive commits a worker takes. Neighbours share most of their trees.
@@ -60,8 +60,7 @@ impl Git {
         let Some(to) = self.commit_of(to)? else { return Ok(Vec::new()) };
         let from = from.map(|tree| self.commit_of(tree)).transpose()?.flatten();
         let mut pending = self.with(|repository| walk(repository, from, to))?;
-        let rules = self.read_at(&to.to_string(), attributes::FILE_NAME).ok().flatten();
-        let attributes = Attributes::of(rules.map(|bytes| (attributes::FILE_NAME, bytes)));
+        let attributes = self.with_objects(|objects| self.trees.attributes(objects, to, settings))?;
         let filter = Filter { settings, attributes: &attributes };
         let results: Vec<_> = pending
             .par_chunks_mut(BATCH)

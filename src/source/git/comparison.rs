@@ -52,7 +52,9 @@ impl Git {
             (Some(base), commit) => (self.given_base(base, commit)?, base.into()),
             (None, None) => nothing(),
             (None, Some(head)) if target == Tree::Index => (commit_tree(head), "HEAD".into()),
-            (None, Some(commit)) => self.default_base(&target, commit, settings, &mut notices)?,
+            (None, Some(commit)) => {
+                self.default_base(&target, target_name, commit, settings, &mut notices)?
+            }
         };
         if base == Tree::Empty {
             notices.push(format!(
@@ -81,11 +83,12 @@ impl Git {
     fn default_base(
         &self,
         target: &Tree,
+        name: &str,
         commit: Oid,
         settings: &Settings,
         notices: &mut Vec<String>,
     ) -> Result<Base, Error> {
-        let plan = self.plan_to(Some(Tip { commit, name: "HEAD", is_last: true }), settings)?;
+        let plan = self.plan_to(Some(Tip { commit, name, is_last: true }), settings)?;
         let Some(tip) = plan.tip.map(|tip| &plan.releases[tip]) else { return Ok(nothing()) };
         // Edits on top of a release follow that release; a clean checkout of it is that release.
         if tip.kind == ReleaseKind::Tag && self.is_edited(target, commit, settings)? {

@@ -6,7 +6,8 @@ use git2::{ErrorCode, ObjectFormat, Odb, OdbObject, Oid, Repository};
 
 use crate::model::BlobId;
 use crate::source::exclude::Wanted;
-use crate::source::listing::{Locator, MAX_FILE_BYTES, path_text};
+use crate::source::listing::{Locator, MAX_FILE_BYTES};
+use crate::source::path::path_bytes;
 use crate::source::{Entry, Error};
 
 /// How deeply folders may nest.
@@ -103,10 +104,8 @@ impl<'a> Objects<'a> {
             let tree = self.tree(id, &path[..start])?;
             start += name.len() + 1;
             let is_folder = start <= path.len();
-            let named = |item: &Item| {
-                item.name == name.as_bytes() || (!item.name.is_utf8() && path_text(item.name) == name)
-            };
-            match tree.items().find(|item| item.is_folder == is_folder && named(item)) {
+            let name = path_bytes(name);
+            match tree.items().find(|item| item.is_folder == is_folder && item.name == name) {
                 Some(item) => id = item.id()?,
                 None => return Ok(None),
             }

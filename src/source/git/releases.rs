@@ -1,6 +1,6 @@
 //! Plans a repository's releases: from its tags, or else from samples of its history.
 
-use git2::{ErrorCode, ObjectType, Oid};
+use git2::{ErrorCode, ObjectType, Oid, Repository};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -11,7 +11,7 @@ use super::{Git, commit_tree};
 use crate::config::Settings;
 use crate::model::Digest;
 use crate::source::error::UNSHALLOW;
-use crate::source::listing::path_text;
+use crate::source::path::path_text;
 use crate::source::tags::{self, Ancestry, Tag};
 use crate::source::{Error, Plan, Release, ReleaseKind, SetAside};
 
@@ -19,6 +19,7 @@ use crate::source::{Error, Plan, Release, ReleaseKind, SetAside};
 #[derive(Clone, Copy)]
 pub(super) struct Tip<'a> {
     pub commit: Oid,
+    /// As the user gave it. If it is a tag, it decides which product is followed.
     pub name: &'a str,
     /// Whether releases that came later are left out.
     pub is_last: bool,
@@ -77,6 +78,15 @@ impl Git {
         })
     }
 
+    /// The tag that a revision is, if it is one, without `refs/tags/`.
+    fn tag_named(&self, rev: &str) -> Option<String> {
+        let name = |repository: &Repository| {
+            let reference = repository.resolve_reference_from_short_name(rev).ok()?;
+            reference.name_bytes().strip_prefix(b"refs/tags/").map(path_text)
+        };
+        self.with(|repository| Ok(name(repository))).ok()?
+    }
+
     /// The tags whose names allow them to be releases, with their commits.
     fn candidates(
         &self,
@@ -132,14 +142,16 @@ impl Git {
         nodes.sort_unstable();
         nodes.dedup();
         let positions: FxHashMap<_, _> = nodes.iter().map(|node| graph.id(*node)).zip(0..).collect();
-        let history = History { ancestry: graph.ancestry(&nodes), graph, nodes };
+        let mut history = History { ancestry: graph.ancestry(&nodes), graph, nodes };
 
         let tags = candidates.into_iter().map(|(name, id)| Tag { name, commit: positions[&id] }).collect();
+        let tip = tip.map(|tip| (tip, positions[&tip.commit]));
+        let tip_tag = tip.and_then(|(tip, commit)| Some(Tag { name: self.tag_named(tip.name)?, commit }));
         let mut tags = match settings.tags.patterns() {
-            [] => tags::choose(tags, &history.ancestry, &mut set_aside),
+            [] => tags::choose(tags, tip_tag.as_ref(), &history.ancestry, &mut set_aside),
             _ => tags::take_all(tags, &history.ancestry, &mut set_aside),
         };
-        let tip = tip.map(|tip| (tip, positions[&tip.commit]));
+        tags::correct_dates(&tags, &mut history.ancestry);
         if let Some((tip, at)) = tip.filter(|(tip, _)| tip.is_last) {
             let later = tags.extract_if(.., |tag| !history.ancestry.precedes(tag.commit, at));
             set_aside.extend(
@@ -201,7 +213,9 @@ impl History {
             };
             add(tip.name, self.nodes[at], ReleaseKind::Tip, predecessor);
         }
-        by_date(releases)
+        let dates = tags.iter().map(|tag| Some(self.ancestry.dates[tag.commit]));
+        let dates = dates.chain(releases[tags.len()..].iter().map(|release| release.date)).collect();
+        by_date(releases, dates)
     }
 
     /// The earlier release whose merge base with the tip is newest, and of those the highest version.
@@ -217,10 +231,9 @@ impl History {
 }
 
 /// Reorders releases from version order to date order, keeping each after its predecessor.
-fn by_date(mut releases: Vec<Release>) -> Vec<Release> {
-    let mut dates: Vec<Option<i64>> = Vec::new();
+fn by_date(mut releases: Vec<Release>, mut dates: Vec<Option<i64>>) -> Vec<Release> {
     for release in &releases {
-        dates.push(release.date.max(release.predecessor.and_then(|rank| dates[rank])));
+        dates[release.version] = dates[release.version].max(release.predecessor.and_then(|rank| dates[rank]));
     }
     releases.sort_by_key(|release| (dates[release.version], release.version));
     let mut positions = vec![0; releases.len()];

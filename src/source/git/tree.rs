@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use git2::Oid;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::objects::{self, Objects};
+use super::objects::{self, Objects, RawTree};
 use crate::config::Settings;
-use crate::source::attributes::{self, Attributes};
+use crate::source::attributes::{self, Attributes, Rule};
 use crate::source::exclude::Filter;
-use crate::source::listing::push_name;
+use crate::source::path::push_name;
 use crate::source::{Error, Listing};
 
 /// How many versions of each folder are kept: enough for releases that alternate between branches.
@@ -28,6 +28,8 @@ struct Folder {
     filter: u64,
     /// The files directly inside it.
     own: Listing,
+    /// What those files say about others.
+    rules: Vec<Rule>,
     /// Each with the number of own files that sort before it.
     children: Vec<(usize, Arc<Folder>)>,
 }
@@ -44,15 +46,35 @@ impl Folder {
         listing.files.extend_from_slice(&self.own.files[start..]);
         listing.count_omissions_of(&self.own);
     }
+
+    fn collect_rules(&self, attributes: &mut Attributes) {
+        self.rules.iter().for_each(|rule| attributes.add(rule.clone()));
+        self.children.iter().for_each(|(_, child)| child.collect_rules(attributes));
+    }
 }
 
 impl Cache {
     pub fn list(&self, objects: &Objects<'_>, commit: Oid, settings: &Settings) -> Result<Listing, Error> {
-        let filter = Filter { settings, attributes: &Attributes::default() };
-        let root = self.folder(objects, objects.commit(commit)?.tree, &mut String::new(), filter)?;
         let mut listing = Listing::default();
-        root.collect(&mut listing);
+        self.root(objects, commit, settings)?.collect(&mut listing);
         Ok(listing)
+    }
+
+    /// The rules of a commit's whole tree.
+    pub fn attributes(
+        &self,
+        objects: &Objects<'_>,
+        commit: Oid,
+        settings: &Settings,
+    ) -> Result<Attributes, Error> {
+        let mut attributes = Attributes::default();
+        self.root(objects, commit, settings)?.collect_rules(&mut attributes);
+        Ok(attributes)
+    }
+
+    fn root(&self, objects: &Objects<'_>, commit: Oid, settings: &Settings) -> Result<Arc<Folder>, Error> {
+        let filter = Filter { settings, attributes: &Attributes::default() };
+        self.folder(objects, objects.commit(commit)?.tree, &mut String::new(), filter)
     }
 
     fn lock(&self) -> MutexGuard<'_, FxHashMap<String, VecDeque<Arc<Folder>>>> {
@@ -79,16 +101,12 @@ impl Cache {
             versions.iter().flat_map(|folder| &folder.own.files).map(|file| file.blob).collect();
 
         let tree = objects.tree(id, path)?;
+        let rules = rules(objects, &tree, path)?;
         let mut attributes = Cow::Borrowed(inherited.attributes);
-        for item in tree.items().filter(|item| !item.is_folder && attributes::is_name(item.name)) {
-            // A partial clone may lack the file, which is no reason to stop.
-            if let Ok(bytes) = objects.blob(item.id()?, path) {
-                attributes.to_mut().add(path, item.name, &bytes);
-            }
-        }
+        rules.iter().for_each(|rule| attributes.to_mut().add(rule.clone()));
         let filter = Filter { attributes: &attributes, ..inherited };
 
-        let mut folder = Folder { id, filter: key, own: Listing::default(), children: Vec::new() };
+        let mut folder = Folder { id, filter: key, own: Listing::default(), rules, children: Vec::new() };
         let length = path.len();
         for item in tree.items() {
             push_name(path, item.name);
@@ -112,4 +130,19 @@ impl Cache {
         versions.truncate(VERSIONS);
         Ok(folder)
     }
+}
+
+/// The rules of the files directly inside a folder.
+fn rules(objects: &Objects<'_>, tree: &RawTree<'_>, folder: &str) -> Result<Vec<Rule>, Error> {
+    let (folders, files): (Vec<_>, Vec<_>) = tree.items().partition(|item| item.is_folder);
+    let has_folder = |name: &str| folders.iter().any(|item| item.name == name.as_bytes());
+    let mut rules = Vec::new();
+    for item in files {
+        let name = str::from_utf8(item.name).unwrap_or_default();
+        if attributes::holds_rules(folder, name, has_folder) {
+            // A partial clone may lack the file, which is no reason to stop.
+            rules.extend(Rule::read(folder, name, &objects.blob(item.id()?, name).unwrap_or_default()));
+        }
+    }
+    Ok(rules)
 }

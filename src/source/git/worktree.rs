@@ -11,9 +11,10 @@ use git2::{
 
 use super::objects::{self, Objects};
 use crate::config::Settings;
-use crate::source::attributes::{self, Attributes};
+use crate::source::attributes::Attributes;
 use crate::source::exclude::Filter;
-use crate::source::listing::{Locator, path_text};
+use crate::source::listing::Locator;
+use crate::source::path::path_text;
 use crate::source::{Entry, Error, Listing, folder};
 
 enum Content {
@@ -36,11 +37,10 @@ pub(super) fn list(
     }
     let root = root.unwrap_or(Path::new(""));
 
-    let rules = files.iter().filter(|(path, _)| attributes::is_file(path));
-    let attributes = Attributes::of(rules.filter_map(|(path, content)| match content {
-        Content::Staged(id) => Some((path, objects.blob(*id, path).ok()?)),
-        Content::OnDisk(file, _) => Some((path, folder::read_file(&root.join(file)).ok()?)),
-    }));
+    let attributes = Attributes::of(files.iter(), |path, content| match content {
+        Content::Staged(id) => objects.blob(*id, path).ok(),
+        Content::OnDisk(file, _) => folder::read_file(&root.join(file)).ok(),
+    });
     let filter = Filter { settings, attributes: &attributes };
 
     let mut listing = Listing::default();

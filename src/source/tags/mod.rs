@@ -16,13 +16,16 @@ use name::{Name, Stage};
 /// How many tags it takes for a prefix to count as a series of releases on its own evidence.
 const SERIES: usize = 3;
 const NO_VERSION: &str = "no version in its name";
+const OTHER_PRODUCT: &str = "another product or naming scheme";
 
 /// A tag, and its commit's position in an [`Ancestry`].
+#[derive(Clone)]
 pub(super) struct Tag {
     pub name: String,
     pub commit: usize,
 }
 
+#[derive(Clone)]
 struct Versioned {
     tag: Tag,
     name: Name,
@@ -30,7 +33,9 @@ struct Versioned {
 
 /// Why a tag's name alone rules it out.
 pub(super) fn objection(tag: &str) -> Option<&'static str> {
-    match Name::parse(tag).map(|name| name.version.stage) {
+    // A lone `0` marks where a history starts.
+    let name = Name::parse(tag).filter(|name| name.parts > 1 || !name.version.numbers.is_empty());
+    match name.map(|name| name.version.stage) {
         None => Some(NO_VERSION),
         Some(Stage::Unfinished(_)) => Some("pre-release"),
         Some(Stage::Variant(_)) => Some("not a plain version"),
@@ -57,8 +62,50 @@ pub(super) fn take_all(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<
     named.into_iter().map(|(_, tag)| tag).collect()
 }
 
+/// Takes the final versions of one product: the main one, unless `tip` is a tag of another.
+pub(super) fn choose(
+    tags: Vec<Tag>,
+    tip: Option<&Tag>,
+    ancestry: &Ancestry,
+    set_aside: &mut Vec<SetAside>,
+) -> Vec<Tag> {
+    let before = set_aside.len();
+    let main = choose_main(tags.clone(), ancestry, set_aside);
+    let Some((tip, name)) = tip.and_then(|tip| Some((tip, Name::parse(&tip.name)?))) else { return main };
+    let has_prefix = |tag: &Tag| Name::parse(&tag.name).is_some_and(|it| it.product == name.product);
+    let is_second_name = |tag: &Tag| {
+        tag.commit == tip.commit && Name::parse(&tag.name).is_some_and(|it| it.version == name.version)
+    };
+    let (own, others): (Vec<_>, Vec<_>) = tags.into_iter().partition(has_prefix);
+    // A bare number, as in `build-7`, is no product's version.
+    if own.is_empty() || name.parts == 1 || main.iter().any(|tag| has_prefix(tag) || is_second_name(tag)) {
+        return main;
+    }
+    set_aside.truncate(before);
+    set_aside.extend(others.into_iter().map(|tag| SetAside { name: tag.name, reason: OTHER_PRODUCT.into() }));
+    choose_main(own, ancestry, set_aside)
+}
+
+/// Dates each release before the higher versions that it must have preceded. A tag that was made
+/// again years later is on a commit of that later day. `releases` are in version order.
+pub(super) fn correct_dates(releases: &[Tag], ancestry: &mut Ancestry) {
+    let versions = releases.iter().filter_map(|tag| Some((Name::parse(&tag.name)?.version, tag.commit)));
+    let versions = Vec::from_iter(versions);
+    for (rank, (version, commit)) in versions.iter().enumerate().rev() {
+        for (higher, later) in &versions[rank + 1..] {
+            let date = ancestry.dates[*later];
+            if ancestry.dates[*commit] > date
+                && !ancestry.is_ancestor(*commit, *later)
+                && version.must_precede(higher)
+            {
+                ancestry.dates[*commit] = date.saturating_sub(1);
+            }
+        }
+    }
+}
+
 /// Takes the final versions of the main product, under every prefix that it has used.
-pub(super) fn choose(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<SetAside>) -> Vec<Tag> {
+fn choose_main(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<SetAside>) -> Vec<Tag> {
     let mut products: BTreeMap<String, Vec<Versioned>> = BTreeMap::new();
     for tag in tags {
         if let Some(name) = Name::parse(&tag.name) {
@@ -86,9 +133,9 @@ pub(super) fn choose(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<Se
     for mut tags in products {
         chooser.drop(&mut tags, |each| {
             Some(
-                names.get(&each.tag.commit).map_or("another product or naming scheme".into(), |name| {
-                    format!("same commit as {name}")
-                }),
+                names
+                    .get(&each.tag.commit)
+                    .map_or(OTHER_PRODUCT.into(), |name| format!("same commit as {name}")),
             )
         });
     }
@@ -222,16 +269,41 @@ impl Chooser<'_> {
             || (self.ancestry.is_ancestor(b_commit, a_commit) && b.name.version > a.name.version)
     }
 
-    /// Adds a prefix's tags, without second names for a commit or a version.
+    /// Adds a prefix's tags, without misfits and without second names for a commit or a version.
     fn take(&mut self, mut tags: Vec<Versioned>) {
         // The fuller name wins, so `v1.2.3` wins over a floating `v1`.
         tags.sort_by_cached_key(|each| {
-            Reverse((each.name.parts, each.name.version.clone(), self.ancestry.dates[each.tag.commit]))
+            let (name, is_plain) = (&each.name, !each.tag.name.contains('+'));
+            Reverse((name.parts, name.version.clone(), is_plain, self.ancestry.dates[each.tag.commit]))
         });
+        // Where a first name turns out to be a misfit, the second gets its turn.
+        loop {
+            let before = self.set_aside.len();
+            let mut all = tags.clone();
+            self.drop_second_names(&mut all);
+            all.extend_from_slice(&self.taken);
+            all.sort_by(|a, b| a.name.version.cmp(&b.name.version));
+            let misfits = self.misfits(&all);
+            if misfits.is_empty() {
+                self.taken = all;
+                return;
+            }
+            self.set_aside.truncate(before);
+            let reason = |each: &Versioned| {
+                misfits.contains(&each.tag.name).then(|| "its version contradicts its ancestry".into())
+            };
+            let mut taken = std::mem::take(&mut self.taken);
+            self.drop(&mut taken, reason);
+            self.drop(&mut tags, reason);
+            self.taken = taken;
+        }
+    }
+
+    fn drop_second_names(&mut self, tags: &mut Vec<Versioned>) {
         let mut commits = self.names_by_commit();
         let mut versions: BTreeMap<_, _> =
             self.taken.iter().map(|each| (each.name.version.clone(), each.tag.name.clone())).collect();
-        self.drop(&mut tags, |each| {
+        self.drop(tags, |each| {
             if let Some(name) = commits.get(&each.tag.commit) {
                 return Some(format!("same commit as {name}"));
             }
@@ -242,15 +314,12 @@ impl Chooser<'_> {
             versions.insert(each.name.version.clone(), each.tag.name.clone());
             None
         });
-        self.taken.append(&mut tags);
-        self.taken.sort_by(|a, b| a.name.version.cmp(&b.name.version));
-        self.drop_contradictions();
     }
 
-    /// Sets aside the tags whose version contradicts ancestry, worst first. Of two that are as bad,
-    /// the later goes, so that a new tag does not displace an old one.
-    fn drop_contradictions(&mut self) {
-        let commits: Vec<_> = self.taken.iter().map(|each| each.tag.commit).collect();
+    /// The tags whose version contradicts ancestry, picked worst first from `tags`, which are in
+    /// version order. Of two that are as bad, the later goes, so that a new tag does not displace an old one.
+    fn misfits(&self, tags: &[Versioned]) -> FxHashSet<String> {
+        let commits: Vec<_> = tags.iter().map(|each| each.tag.commit).collect();
         let ancestry = self.ancestry;
         let clash = |a: usize, b: usize| a != b && ancestry.is_ancestor(commits[a.max(b)], commits[a.min(b)]);
         let ranks = 0..commits.len();
@@ -263,15 +332,11 @@ impl Chooser<'_> {
             .max_by_key(|rank| (clashes[*rank], Reverse(*rank)))
         {
             clashes[worst] = 0;
-            dropped.insert(commits[worst]);
+            dropped.insert(tags[worst].tag.name.clone());
             for other in ranks.clone().filter(|other| clash(worst, *other)) {
                 clashes[other] = clashes[other].saturating_sub(1);
             }
         }
-        let mut taken = std::mem::take(&mut self.taken);
-        self.drop(&mut taken, |each| {
-            dropped.contains(&each.tag.commit).then(|| "its version contradicts its ancestry".into())
-        });
-        self.taken = taken;
+        dropped
     }
 }

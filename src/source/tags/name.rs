@@ -15,6 +15,9 @@ const UNFINISHED: &[&str] = &[
     "pr", "pre", "preview", "prerelease", "c", "cr", "rc",
 ];
 
+/// Build metadata that marks the development that follows a version, as in `3.2.0+git`.
+const DEVELOPMENT: &[&str] = &["cvs", "dev", "git", "hg", "svn"];
+
 /// What a tag's name says.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Name {
@@ -71,11 +74,25 @@ impl Name {
             .flat_map(|text| text.split(|c: char| !c.is_ascii_digit()))
             .filter_map(|digits| digits.parse().ok())
             .collect();
+        let development = build.split(|c: char| !c.is_alphabetic()).find(|word| DEVELOPMENT.contains(word));
+        let stage =
+            early.or(development.map(|word| Stage::Variant(word.into()))).unwrap_or_else(|| stage(suffix));
         Some(Self {
             product: product.trim_end_matches(|c: char| c.is_ascii_digit()).into(),
-            version: Version { numbers, stage: early.unwrap_or_else(|| stage(suffix)), rest },
+            version: Version { numbers, stage, rest },
             parts,
         })
+    }
+}
+
+impl Version {
+    /// Whether this lower version must have come out before `higher`: 2.0.9 before 2.0.10, and 1.9
+    /// before 1.10. A maintenance release such as 1.9.9 may come out after 1.10.
+    pub fn must_precede(&self, higher: &Self) -> bool {
+        let shared = self.numbers.iter().zip(&higher.numbers).take_while(|(own, other)| own == other).count();
+        let ends_there =
+            self.numbers.len() <= shared + 1 && self.stage == Stage::Final && self.rest.is_empty();
+        self < higher && (ends_there || self.numbers == higher.numbers)
     }
 }
 
@@ -218,7 +235,7 @@ mod tests {
         for tag in ["latest", "", "CVE-2021-3541", "v99999999999999999999999"] {
             assert_eq!(Name::parse(tag), None, "{tag}");
         }
-        for tag in ["v1.6.9-signed", "LANG_2_5_COPY", "8.0.x"] {
+        for tag in ["v1.6.9-signed", "LANG_2_5_COPY", "8.0.x", "v3.2.0+git"] {
             assert!(matches!(name(tag).version.stage, Stage::Variant(_)), "{tag}");
         }
     }

@@ -77,7 +77,8 @@ function pathLabel(path, line) {
 function commitLink(forge, commit) {
   const id = el("code", commit.slice(0, 10));
   if (!forge) return id;
-  const page = forge.startsWith("https://bitbucket.org/") ? "commits" : "commit";
+  const onBitbucket = /^https:\/\/bitbucket\.org\/|\/projects\/[^/]+\/repos\/[^/]+$/.test(forge);
+  const page = onBitbucket ? "commits" : "commit";
   return link(`${forge}/${page}/${encodeURIComponent(commit)}`, id);
 }
 
