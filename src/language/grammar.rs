@@ -20,6 +20,8 @@ pub enum Role {
     Enumeration,
     /// Holds functions and is no part of their scope.
     Namespace,
+    /// A macro call. The grammar leaves its arguments as tokens, among which there may be functions.
+    MacroCall,
     /// A body, even where no `body` field says so.
     Body,
     /// Stands round a function and starts its signature, like `template <…>`.

@@ -129,6 +129,8 @@ pub struct TokenRules {
     /// Whether `.0` is a field, and no number.
     pub numbered_fields: bool,
     pub regex_literals: bool,
+    /// Keywords whose parentheses a statement follows, so that a `/` after them starts a regular expression.
+    pub statement_headers: Words,
     pub jsx: bool,
     /// Whether a line that starts with `#` is a directive.
     pub preprocessor: bool,
@@ -193,6 +195,8 @@ pub struct PieceRules {
     pub starts: Words,
     /// Words that never start a piece.
     pub continues: Words,
+    /// After one of these a `}` ends no piece, since an expression can go on, as in `a is { } b`.
+    pub expression_starts: Words,
     /// Words that end a piece when a `:` follows.
     pub labels: Words,
     /// The keyword that every function has, if there is one.
@@ -207,7 +211,7 @@ pub struct PieceRules {
     pub conditions: Words,
     /// Whether a `;` can stand outside brackets in a statement's header, and so ends no piece.
     pub semicolons_in_headers: bool,
-    /// A function whose body holds only this is a declaration, and no fragment.
+    /// A function whose body holds only these, and arguments to them, is a declaration and no fragment.
     pub stub: Words,
 }
 
@@ -241,6 +245,7 @@ pub struct Nodes {
     types: Words,
     enumerations: Words,
     namespaces: Words,
+    macro_calls: Words,
     bodies: Words,
     prefixes: Words,
     wrappers: Words,
@@ -271,6 +276,7 @@ impl Nodes {
             (&self.types, Role::Type),
             (&self.enumerations, Role::Enumeration),
             (&self.namespaces, Role::Namespace),
+            (&self.macro_calls, Role::MacroCall),
             (&self.bodies, Role::Body),
             (&self.prefixes, Role::Prefix),
             (&self.wrappers, Role::Wrapper),

@@ -90,17 +90,20 @@ impl<'a> View<'a> {
 
     fn piece(&self, start: usize, limit: usize) -> Piece {
         let (open_block, terminator) = self.delimiters();
-        let (mut at, mut body) = (start, None);
+        let (mut at, mut body, mut in_expression) = (start, None, false);
         loop {
             let kind = self.kinds[at];
+            in_expression |= self.language.profile.pieces.expression_starts.has(self.tokens.ids[at]);
             let last = self.partner(at).clamp(at, limit - 1);
             if kind != terminator {
                 body = self.block_closed_by(last).filter(|_| last > at);
             }
             // A brace without a partner belongs to nothing.
             let stray = last == at && (kind == open_block || kind == Kind::CLOSE_BRACE);
+            let goes_on =
+                |next| (in_expression && kind == open_block) || !self.is_boundary(start, last, next);
             match self.next_visible(last + 1..limit) {
-                Some(next) if !stray && !self.is_boundary(start, last, next) => at = next,
+                Some(next) if !stray && goes_on(next) => at = next,
                 _ => return Piece { tokens: start..last + 1, body },
             }
         }

@@ -35,6 +35,7 @@ pub fn find(
         name: "(anonymous)".into(),
         naming: Naming::None,
         in_function: false,
+        in_macro: false,
         enclosing: None,
         depth: 0,
     };
@@ -63,6 +64,8 @@ struct Surroundings {
     /// In a function, that function's scope. Elsewhere, the scope of a function that stands here.
     scope: Arc<str>,
     in_function: bool,
+    /// Whether this is among a macro's arguments, which need not follow the grammar.
+    in_macro: bool,
     /// The nearest control structure round the block that is being read.
     enclosing: Option<Control>,
     /// How many fragments are round it.
@@ -102,12 +105,19 @@ impl Finder<'_> {
     }
 
     fn piece(&mut self, Piece { tokens, body }: Piece, setting: Setting, round: &Surroundings) {
-        let Some(body) = body.filter(|body| body.start - tokens.start <= MAX_HEADER_TOKENS) else {
+        let has_header = |body: &Range<usize>| {
+            let header = &self.view.kinds[tokens.start..body.start];
+            // Among a macro's arguments, anything may stand between two functions.
+            header.len() <= MAX_HEADER_TOKENS && !(round.in_macro && header.contains(&Kind::CLOSE_BRACE))
+        };
+        let Some(body) = body.filter(has_header) else {
             return self.code(tokens, setting, round);
         };
         let (header, open) = self.reader.header(tokens.clone(), body.clone(), setting);
         let Some(owner) = header.outline.owner_of(open).map(|item| item.kind) else {
-            if self.reader.may_hold_function(&tokens) {
+            if header.outline.failed && self.is_unknown_container(&header.shape, open) {
+                self.pieces(body, setting, round);
+            } else if self.reader.may_hold_function(&tokens) {
                 self.code(tokens, setting, round);
             } else if header.outline.items.iter().any(|item| item.kind == ItemKind::Function) {
                 self.whole(tokens, setting, round);
@@ -126,6 +136,34 @@ impl Finder<'_> {
         }
     }
 
+    /// Whether a header that the grammar rejects is nothing but words, such as `export` or a macro
+    /// that opens a namespace. What its braces hold is then read as if they were not there.
+    fn is_unknown_container(&self, header: &Shape, open: usize) -> bool {
+        self.view.language.profile.tokens.macros && (0..open).all(|at| header.kind(at) == Kind::NAME)
+    }
+
+    /// Looks for functions in code that the grammar does not read: at each function keyword, and in
+    /// all other brackets.
+    fn macro_arguments(&mut self, tokens: Range<usize>, round: &Surroundings) {
+        let (view, round) = (self.view, Surroundings { in_macro: true, ..round.clone() });
+        let is_keyword = |at: usize| view.language.profile.pieces.function_keyword.has(view.tokens.ids[at]);
+        let (mut at, mut function) = (tokens.start, None);
+        while at < tokens.end {
+            let close = view.partner(at).clamp(at, tokens.end - 1);
+            if is_keyword(at) {
+                function = Some(at);
+            } else if let Some(start) = function.take_if(|_| view.block_closed_by(close).is_some()) {
+                // Trying all of the tokens again would never end.
+                if (start..close + 1) != tokens {
+                    self.pieces(start..close + 1, Setting::Top, &round);
+                }
+            } else if (at..close).any(is_keyword) {
+                self.pieces(at + 1..close, Setting::Top, &round);
+            }
+            at = close + 1;
+        }
+    }
+
     /// Looks for fragments in code that may hold some. It is parsed whole only if it has an error.
     fn code(&mut self, tokens: Range<usize>, setting: Setting, round: &Surroundings) {
         let wanted = if round.in_function { Reader::matters } else { Reader::may_hold_function };
@@ -134,6 +172,7 @@ impl Finder<'_> {
         }
         match self.reader.skeletons(tokens.clone(), setting) {
             Some(parts) => parts.iter().for_each(|part| drop(self.add(part, None, round))),
+            None if round.in_macro => self.macro_arguments(tokens, round),
             None => self.whole(tokens, setting, round),
         }
     }
@@ -159,6 +198,7 @@ impl Finder<'_> {
             let outer = open.last().map_or(round, |(_, outer)| outer);
             match item.kind {
                 _ if outer.depth > MAX_NESTING => too_deep = true,
+                ItemKind::MacroArguments => self.macro_arguments(shape.tokens(&item.tokens), outer),
                 ItemKind::Hole(setting) => {
                     let tokens = shape.inside(&item.tokens);
                     let is_wanted = body != Some(item.tokens.start) && self.reader.matters(&tokens);
@@ -192,7 +232,7 @@ impl Finder<'_> {
                     name.map_or_else(|| self.borrowed_name(item, shape, round), |name| (name, Naming::Own));
                 (
                     FragmentKind::Function,
-                    Surroundings { name, naming, scope, in_function: true, depth, ..*round },
+                    Surroundings { name, naming, scope, in_function: true, in_macro: false, depth, ..*round },
                 )
             }
             (ItemKind::Block(control), _) if round.in_function => {
@@ -247,12 +287,21 @@ impl Finder<'_> {
 
     fn is_stub(&self, item: &Item, shape: &Shape) -> bool {
         let (view, stub) = (self.view, &self.view.language.profile.pieces.stub);
-        let is_filler = |at: usize| {
-            stub.has(view.tokens.ids[at])
-                || matches!(view.kinds[at], Kind::INDENT | Kind::DEDENT | Kind::NEWLINE)
+        let Some(body) = item.body.filter(|_| !stub.ids().is_empty()) else { return false };
+        let Range { start: mut at, end } = match body..item.tokens.end {
+            body if body.is_empty() => return true,
+            body => shape.tokens(&body),
         };
-        let body = item.body.filter(|_| !stub.ids().is_empty()).map(|start| start..item.tokens.end);
-        body.is_some_and(|body| body.is_empty() || shape.tokens(&body).all(is_filler))
+        while at < end {
+            match view.kinds[at] {
+                Kind::INDENT | Kind::DEDENT | Kind::NEWLINE => {}
+                Kind::OPEN_PAREN if view.kinds[at - 1] == Kind::NAME => at = view.partner(at),
+                _ if stub.has(view.tokens.ids[at]) => {}
+                _ => return false,
+            }
+            at += 1;
+        }
+        true
     }
 
     /// The text of a name, with a space only between words.

@@ -232,7 +232,9 @@ impl<'a> Lexer<'a> {
     }
 
     fn regex(&mut self, at: usize) -> Option<usize> {
-        let possible = self.rules.regex_literals && self.bytes[at] == b'/' && self.expects_operand();
+        let possible = self.rules.regex_literals
+            && self.bytes[at] == b'/'
+            && (self.expects_operand() || self.starts_statement());
         let end = possible.then(|| self.literals.regex_end(at))??;
         Some(self.literal(at, end))
     }
@@ -247,6 +249,23 @@ impl<'a> Lexer<'a> {
         let postfix = matches!(text, "++" | "--")
             || (text == "!" && asserts() && self.bytes[span.end as usize] == b' ');
         !(kind.is_word() || kind.closes() || postfix || text == "this")
+    }
+
+    /// Whether the last token closes a block, or the header of a statement such as `if (a)`.
+    fn starts_statement(&self) -> bool {
+        /// Looking back only so far keeps a long chain of divisions linear.
+        const REACH: usize = 1000;
+        let Tokens { ids, kinds, .. } = &self.out.tokens;
+        if kinds.last() != Some(&Kind::CLOSE_PAREN) {
+            return kinds.last() == Some(&Kind::CLOSE_BRACE);
+        }
+        let mut depth = 0;
+        let open = (0..kinds.len()).rev().take(REACH).find(|&at| {
+            depth += i32::from(kinds[at] == Kind::CLOSE_PAREN) - i32::from(kinds[at] == Kind::OPEN_PAREN);
+            depth == 0
+        });
+        let keyword = open.and_then(|open| open.checked_sub(1));
+        keyword.is_some_and(|at| kinds[at] != Kind::NAME && self.rules.statement_headers.has(ids[at]))
     }
 
     /// Notes a directive if this `#` is first on its line, and passes over one that is only layout.
@@ -327,6 +346,10 @@ mod tests {
             "&·'a·x·.·0·.·max·(·1·..·2·)·r#fn·'b'"
         );
         assert_eq!(tokens("js", "a / b / (c) / d; e++ / f / #g"), "a·/·b·/·(·c·)·/·d·;·e·++·/·f·/·#g");
+        assert_eq!(
+            tokens("js", "if (f(a)) /{/.g(b.if(c) / d / e)"),
+            "if·(·f·(·a·)·)·/{/·.·g·(·b·.·if·(·c·)·/·d·/·e·)"
+        );
         assert_eq!(tokens("ts", "a = <T>b; c = <T,>(d)"), "a·=·<·T·>·b·;·c·=·<·T·,·>·(·d·)");
         assert_eq!(tokens("c", "#error don't\na = 'b';"), "#·error·don·'·t·a·=·'b'·;");
         assert_eq!(

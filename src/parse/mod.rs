@@ -21,6 +21,8 @@ mod shape;
 mod signature;
 mod skeleton;
 mod tree;
+#[cfg(test)]
+mod whole_file_tests;
 
 pub use counts::Counter;
 pub use ignore::leave_out_tests;

@@ -72,6 +72,8 @@ pub enum ItemKind {
     Type,
     Enumeration,
     Namespace,
+    /// The arguments of a macro call, with their brackets.
+    MacroArguments,
     /// An emptied block, with the setting of its inside unless that cannot hold code.
     Hole(Option<Setting>),
 }
@@ -212,6 +214,9 @@ fn item(tree: &ShapeTree, step: &Step, ancestors: &[Step], setting: Setting, blo
         blocks.then(|| Item::new(ItemKind::Block(control), tree.statement(step.node)))?
     } else if step.role.is(Role::Function) || step.role.is(Role::Lambda) {
         function(tree, step, ancestors, setting)?
+    } else if step.role.is(Role::MacroCall) {
+        let arguments = Some(tree.positions(body(tree, step.node)?)).filter(|it| it.len() >= 2)?;
+        Item::new(ItemKind::MacroArguments, arguments)
     } else {
         let (_, kind) = containers.into_iter().find(|&(role, _)| step.role.is(role))?;
         let name = field(step.node, &["name", "type"]).and_then(|name| type_name(tree, name));
@@ -286,7 +291,9 @@ fn read_signature(tree: &ShapeTree, function: Node, item: &mut Item) {
         let Range { start, end } = tree.positions(node);
         let name = match (inner, field(node, &["operator"])) {
             _ if role.is(Role::CompoundName) => {
-                // A conversion operator's node holds its parameters too.
+                // A conversion operator's node holds its parameters too, and in C# its modifiers.
+                let keyword = node.children(&mut node.walk()).find(|child| child.kind() == "operator");
+                let start = keyword.map_or(start, |keyword| tree.start(keyword) as u32);
                 let list = (start + 2..end).find(|&at| tree.shape.kind(at as usize) == Kind::OPEN_PAREN);
                 start..list.unwrap_or(end)
             }

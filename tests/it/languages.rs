@@ -195,7 +195,7 @@ fn functions_are_found_in_braces_of_every_kind() {
         ("java", "class A { void f() { record R(int a) { R { g(); } } } }", "f R"),
         ("cs", "class A { void F() { var a = new B { G = () => { H(); } }; } }", "F G"),
         ("go", "func f() {\n for i := 0; i < 1; i++ {\n a = []T{{g: func() {}}}\n }\n}\n", "f g"),
-        ("rs", "fn f() { match a { B { c } => { let g = || { c }; } } m!{ fn h() {} } }", "f g"),
+        ("rs", "fn f() { match a { B { c } => { let g = || { c }; } } m!{ fn h() {} } }", "f g h"),
         ("py", "def f():\n match a:\n  case 1:\n   def g():\n    return 1\n", "f g"),
         ("jsx", "function f() { return <a {...b(() => {})}>{ { g() {} } }</a> }", "f f g"),
     ];
@@ -204,6 +204,36 @@ fn functions_are_found_in_braces_of_every_kind() {
         let file = Parser::new(Granularity::Function).parse(language, text.as_bytes()).unwrap();
         assert_eq!(names(&file).join(" "), expected, "{text}");
     }
+}
+
+#[test]
+fn functions_that_the_grammar_cannot_see_are_found_under_their_own_names() {
+    let cases = [
+        ("cpp", "export module m;\nexport {\nint f() { return 1; }\nclass A { void g() {} };\n}", "f g"),
+        ("cpp", "export int f() { return 1; }\nexport namespace n { void g() {} }", "f g"),
+        ("cpp", "BEGIN_LIBRARY {\nvoid f() { auto g = [] {}; }\n}", "f g"),
+        ("rs", "cfg_if! { if #[cfg(unix)] { fn f() {} } else { impl A { fn g() {} } } }", "f g"),
+        (
+            "rs",
+            "impl A { wrap!(B, { pub fn f(&self) {} }); fn g() {} } each![C => fn h() {}, fn i() {}];",
+            "f g h i",
+        ),
+        ("rs", "macro_rules! m { () => { fn f() {} }; }", ""),
+        ("js", "function f(a) { if (a) /[{']/.test(a); }\nfunction g() {}", "f g"),
+        ("cs", "class A { public static implicit operator int(A a) => a.b; }", "operator int"),
+        ("cs", "class A { static explicit operator B<C>(A a) { return a.b; } }", "operator B<C>"),
+    ];
+    for (extension, text, expected) in cases {
+        let file = parse(extension, text);
+        assert_eq!((names(&file).join(" "), file.errors), (expected.into(), 0), "{text}");
+    }
+}
+
+#[test]
+fn a_python_stub_is_no_fragment() {
+    let bodies = ["pass", "raise NotImplementedError", "raise NotImplementedError(f(a))", "raise Error(a)"];
+    let found = bodies.map(|body| parse("py", &format!("def f(a):\n    {body}\n")).fragments.len());
+    assert_eq!(found, [0, 0, 0, 1]);
 }
 
 #[test]
