@@ -1,7 +1,7 @@
 //! Where results go: standard output, or a file that is written whole or not at all.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -59,11 +59,34 @@ fn to_file(file: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> io::Resul
     if file.metadata().is_ok_and(|found| !found.is_file()) {
         return buffered(std::fs::File::create(file)?, write);
     }
+    let file = link_target(file)?;
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty());
     let mut draft = tempfile::Builder::new()
         .prefix(".clonefate")
         .make_in(folder.unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path))?;
+    if let Ok(old) = file.metadata() {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, and only a member may give it to a group.
+            let _ = fchown(draft.as_file(), Some(old.uid()), None);
+            let _ = fchown(draft.as_file(), None, Some(old.gid()));
+        }
+        draft.as_file().set_permissions(old.permissions())?;
+    }
     buffered(draft.as_file_mut(), write)?;
     draft.persist(file)?;
     Ok(())
+}
+
+/// Where symbolic links lead, even if no file is there yet.
+fn link_target(file: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = file.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = path.read_link() else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
 }

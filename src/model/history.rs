@@ -116,6 +116,9 @@ pub struct Tally {
     pub fragments: u32,
     /// Analysed files with a part that could not be parsed.
     pub files_with_errors: u32,
+    /// Their paths.
+    #[serde(default)]
+    pub paths_with_errors: Vec<Arc<str>>,
     /// Fragments that were compared through one representative, because they have so many renamed copies.
     pub crowded: u32,
     /// Files left out on purpose.

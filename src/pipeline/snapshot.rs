@@ -76,7 +76,10 @@ impl<'a> Loader<'a> {
                     tally.files += 1;
                     tally.lines += lines;
                     tally.fragments += file.parsed.fragments.len() as u32;
-                    tally.files_with_errors += u32::from(file.parsed.errors > 0);
+                    if file.parsed.errors > 0 {
+                        tally.files_with_errors += 1;
+                        tally.paths_with_errors.push(file.path.clone());
+                    }
                     loaded.snapshot.files.push(file.clone());
                 }
                 Outcome::Generated => tally.left_out.generated += 1,

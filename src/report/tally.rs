@@ -7,7 +7,7 @@ use crate::detect::CROWD;
 use crate::language;
 use crate::model::Tally;
 
-/// How many skipped files are named in text.
+/// How many files of a kind are named in text.
 const NAMED: usize = 5;
 
 /// "412 files, 180,000 lines".
@@ -51,11 +51,13 @@ pub fn omissions(tally: &Tally) -> Vec<String> {
         lines
             .push(format!("Skipped {} more; --format json lists them.", number(tally.skipped.len() - NAMED)));
     }
-    if tally.files_with_errors > 0 {
-        lines.push(format!(
-            "Parsed with errors, keeping what could be read: {}.",
-            count(tally.files_with_errors as usize, "file")
-        ));
+    if !tally.paths_with_errors.is_empty() {
+        let named: Vec<_> = tally.paths_with_errors.iter().take(NAMED).map(|path| clean(path)).collect();
+        let others = match tally.paths_with_errors.len() - named.len() {
+            0 => String::new(),
+            others => format!(" and {} more; --format json lists them", number(others)),
+        };
+        lines.push(format!("Parsed with errors, keeping what could be read: {}{others}.", named.join(", ")));
     }
     if tally.crowded > 0 {
         let crowded = number(tally.crowded as usize);

@@ -87,6 +87,29 @@ fn the_settings_file_applies_and_flags_override_it() {
 }
 
 #[test]
+fn files_with_parse_errors_are_named() {
+    let repo = Repo::plain();
+    repo.write("sound.c", copy("a")).write("lib/broken.c", copy("b") + "}");
+    assert!(repo.stdout(&["clones"]).contains("keeping what could be read: lib/broken.c."));
+    assert_eq!(repo.json(&["clones"])["analysed"]["paths_with_errors"], json!(["lib/broken.c"]));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_file_keeps_its_links_and_its_mode() {
+    use std::fs;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let repo = Repo::plain();
+    let (link, real) = (repo.beside("link"), repo.beside("real"));
+    symlink("real", &link).unwrap();
+    repo.stdout(&["clones", "-o", "../link"]);
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o600)).unwrap();
+    repo.stdout(&["clones", "--format", "json", "-o", "../link"]);
+    assert!(link.is_symlink() && fs::read_to_string(&real).unwrap().starts_with('{'));
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
 fn what_is_left_out_is_counted_and_can_be_brought_back() {
     let repo = Repo::plain();
     repo.write("a.c", copy("a")).write("tests/b.c", copy("b"));
