@@ -1,7 +1,12 @@
-# Save as .github/workflows/clonefate.yml, and set the repository variable CLONEFATE_GIT to the URL that you
-# install clonefate from.
+# Save as .github/workflows/clonefate.yml. Put the repository that you get clonefate from in place of OWNER/clonefate,
+# and one of its tags or commits in place of REF.
 name: clonefate
-on: pull_request
+on:
+  pull_request:
+  merge_group:
+  push:
+    branches: [main] # pull requests reuse the binary that is cached here
+    tags: ["**"]
 permissions:
   contents: read
 jobs:
@@ -10,10 +15,5 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # the merge base must be there
-      - name: Install clonefate
-        run: cargo install --locked --git "$CLONEFATE_GIT" clonefate
-        env:
-          CLONEFATE_GIT: ${{ vars.CLONEFATE_GIT }}
-      - name: Look for fixes that missed a copy
-        run: clonefate check HEAD --base "origin/$GITHUB_BASE_REF" --format github
+          fetch-depth: 0 # the base must be there
+      - uses: OWNER/clonefate@REF

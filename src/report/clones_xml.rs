@@ -6,7 +6,7 @@ use askama::Template;
 
 use super::xml::Escaped;
 use crate::config::{Granularity, Settings};
-use crate::model::{FragmentRef, Snapshot};
+use crate::model::{FragmentRef, ParsedFile, Snapshot};
 use crate::pipeline::clones::TreeClones;
 
 /// A group. Both formats give one size for all of its copies, which is the first one's.
@@ -23,6 +23,12 @@ struct Located<'a> {
     path: Escaped<'a>,
     start_line: u32,
     end_line: u32,
+    /// Of its first character and of its last, from 1.
+    start_column: usize,
+    end_column: usize,
+    /// Its first token and its last, among those of all files.
+    first_token: usize,
+    last_token: usize,
     /// Among all fragments of the tree, from 1.
     number: usize,
 }
@@ -49,6 +55,8 @@ struct Nicad<'a> {
 #[derive(Template)]
 #[template(path = "cpd.xml", escape = "none")]
 struct Cpd<'a> {
+    /// Each file's path and number of tokens.
+    files: Vec<(Escaped<'a>, usize)>,
     classes: Vec<Class<'a>>,
 }
 
@@ -74,20 +82,36 @@ pub fn nicad(out: &mut dyn Write, clones: &TreeClones, name: &str, settings: &Se
 
 /// PMD CPD's report, in the form without a namespace.
 pub fn cpd(out: &mut dyn Write, clones: &TreeClones) -> io::Result<()> {
-    Cpd { classes: classes(clones) }.write_into(out)?;
+    let files =
+        clones.snapshot.files.iter().map(|file| (Escaped::new(&file.path), file.parsed.tokens.ids.len()));
+    Cpd { files: files.collect(), classes: classes(clones) }.write_into(out)?;
     writeln!(out)
 }
 
 fn classes(clones: &TreeClones) -> Vec<Class<'_>> {
     let snapshot = &clones.snapshot;
-    let counts = snapshot.files.iter().map(|file| file.parsed.fragments.len());
-    let first_numbers: Vec<usize> =
-        counts.scan(1, |next, count| Some(std::mem::replace(next, *next + count))).collect();
-    let locate = |&at: &FragmentRef| Located {
-        path: Escaped::new(&snapshot.file(at).path),
-        start_line: snapshot.fragment(at).start_line,
-        end_line: snapshot.fragment(at).end_line,
-        number: first_numbers[at.file as usize] + at.fragment as usize,
+    let sums_before = |count: fn(&ParsedFile) -> usize| -> Vec<usize> {
+        let counts = snapshot.files.iter().map(|file| count(&file.parsed));
+        counts.scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))).collect()
+    };
+    let fragments_before = sums_before(|file| file.fragments.len());
+    let tokens_before = sums_before(|file| file.tokens.ids.len());
+    let locate = |&at: &FragmentRef| {
+        let (fragment, tokens) = (snapshot.fragment(at), snapshot.tokens(at));
+        let width_before = |offset: u32| {
+            tokens.source[..offset as usize].chars().rev().take_while(|&character| character != '\n').count()
+        };
+        let first_token = tokens_before[at.file as usize] + fragment.tokens.start as usize;
+        Located {
+            path: Escaped::new(&snapshot.file(at).path),
+            start_line: fragment.start_line,
+            end_line: fragment.end_line,
+            start_column: width_before(tokens.spans[0].start) + 1,
+            end_column: width_before(tokens.spans[tokens.len() - 1].end),
+            first_token,
+            last_token: first_token + tokens.len() - 1,
+            number: fragments_before[at.file as usize] + at.fragment as usize + 1,
+        }
     };
     let classes = clones.detection.groups.iter().map(|group| {
         let tokens = snapshot.tokens(group.fragments[0]);

@@ -189,6 +189,10 @@ fn every_format_points_at_the_copy_and_keeps_text_as_text() {
     let result = &sarif["runs"][0]["results"][0];
     assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "a%20b%2Cc.c");
     assert_eq!(&result["partialFingerprints"]["clonefateFinding/v1"], id);
+    assert_eq!(&result["partialFingerprints"]["primaryLocationLineHash"], id);
+    let region = &result["locations"][0]["physicalLocation"]["region"];
+    let last = open("").lines().nth(9).unwrap().len();
+    assert_eq!((&region["startColumn"], &region["endColumn"]), (&5.into(), &(last + 1).into()));
     let message = result["message"]["text"].as_str().unwrap();
     assert!(message.contains("[xml.c:10](1)") && message.contains("\\[a\\](1) {{0}}"), "{message}");
 

@@ -351,7 +351,8 @@ fn xml_reports_hold_any_source() {
     let code = copy("first").replace("int sum = 0;", "int sum = a[b[0]]>1; /* \x0c\x1b */");
     folder.write("a&b.c", &code).write("c.c", &code);
     let cpd = folder.stdout(&["clones", "--format", "cpd"]);
-    assert!(cpd.contains("<file line=\"1\" endline=\"18\" path=\"a&amp;b.c\"/>"), "{cpd}");
+    let place = r#"<file line="1" endline="18" path="a&amp;b.c" column="1" endcolumn="1" begintoken="0" "#;
+    assert!(cpd.contains(place) && cpd.contains("<file path=\"c.c\" totalNumberOfTokens="), "{cpd}");
     assert!(cpd.contains("a[b[0]]&gt;1; /* \u{fffd}\u{fffd} */\n"));
     let nicad = folder.stdout(&["clones", "--format", "nicad"]);
     assert!(nicad.contains("<cloneinfo npcs=\"2\" npairs=\"1\"/>"), "{nicad}");

@@ -3,6 +3,8 @@
 #[cfg(unix)]
 mod browser;
 mod check;
+#[cfg(unix)]
+mod ci;
 mod clones;
 mod code;
 mod ctags;

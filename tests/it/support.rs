@@ -1,8 +1,5 @@
 //! Scripts real git repositories with fixed dates and authors, and runs the binary on them.
 
-// Each test module uses its own part of this.
-#![allow(dead_code)]
-
 use std::cell::Cell;
 use std::ffi::OsStr;
 use std::fs;
@@ -167,7 +164,7 @@ impl Repo {
     }
 
     /// A command that sees none of the user's configuration.
-    fn isolated(&self, program: impl AsRef<OsStr>) -> Command {
+    pub fn isolated(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_"))
         {

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::{RULE, account, position};
-use crate::model::{Finding, Place};
+use crate::model::{Finding, Line, Place, Role};
+use crate::source::path_bytes;
 
 /// GitHub refuses a run with more results.
 const MOST_RESULTS: usize = 25_000;
@@ -21,6 +22,7 @@ pub fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
         "version": "2.1.0",
         "runs": [{
             "tool": { "driver": { "name": "clonefate", "version": env!("CARGO_PKG_VERSION"), "rules": [rule] } },
+            "columnKind": "utf16CodeUnits",
             "results": findings.iter().take(MOST_RESULTS).map(result).collect::<Vec<_>>(),
             "properties": { "resultsLeftOut": left_out },
         }],
@@ -31,7 +33,7 @@ pub fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
 
 fn result(finding: &Finding) -> Value {
     let link = format!("[{}](1)", escape(&position(&finding.changed)));
-    let mut related = location(&finding.changed);
+    let mut related = location(&finding.changed, &finding.edit);
     related["id"] = 1.into();
     related["message"] = json!({ "text": "The edit" });
     json!({
@@ -40,17 +42,30 @@ fn result(finding: &Finding) -> Value {
         "level": finding.level,
         "rank": (finding.score * 1000.0).round() / 10.0,
         "message": { "text": escape(&account(finding, LINK)).replacen(LINK, &link, 1) },
-        "locations": [location(&finding.missed)],
+        "locations": [location(&finding.missed, &finding.copy)],
         "relatedLocations": [related],
-        "partialFingerprints": { "clonefateFinding/v1": finding.id },
+        // GitHub reads only the second. A finding's id outlasts the edits nearby that would change a hash of its line.
+        "partialFingerprints": { "clonefateFinding/v1": finding.id, "primaryLocationLineHash": finding.id },
     })
 }
 
-fn location(place: &Place) -> Value {
+/// The place from the first to the last character of its code, which is among the `excerpt`'s lines.
+fn location(place: &Place, excerpt: &[Line]) -> Value {
+    let text = |number| {
+        let line = excerpt.iter().find(|line| line.number == number && line.role != Role::Removed);
+        line.map(|line| line.text.as_str())
+    };
+    let column_after = |text: &str| text.encode_utf16().count() + 1;
+    let indent = text(place.start_line).map_or("", |text| &text[..text.len() - text.trim_start().len()]);
+    let mut region = json!({ "startLine": place.start_line, "startColumn": column_after(indent), "endLine": place.end_line });
+    // Without this, a region runs to the end of its last line.
+    if let Some(last) = text(place.end_line) {
+        region["endColumn"] = column_after(last).into();
+    }
     json!({
         "physicalLocation": {
             "artifactLocation": { "uri": uri(&place.path), "uriBaseId": "%SRCROOT%" },
-            "region": { "startLine": place.start_line, "endLine": place.end_line },
+            "region": region,
         },
     })
 }
@@ -62,7 +77,8 @@ fn escape(text: &str) -> String {
 
 fn uri(path: &str) -> String {
     let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
-    path.bytes()
+    path_bytes(path)
+        .into_iter()
         .map(|byte| if plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
         .collect()
 }
