@@ -1,6 +1,8 @@
-.PHONY: demo test lint bench model reproduce
+.PHONY: demo test lint dist bench model reproduce
 
 CLONEFATE := target/release/clonefate
+TOOLS := target/tools
+PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py' ':!fixtures')
 
 # Builds the tool, and scans the small history under fixtures/demo.
 demo:
@@ -10,9 +12,22 @@ demo:
 test:
 	cargo test --locked
 
-lint:
+# Needs Python 3.11 and Node.js. mypy takes one folder at a time, since scripts import their neighbours.
+lint: $(TOOLS)/installed
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
+	$(TOOLS)/bin/ruff check $(PYTHON_FILES)
+	for folder in $(sort $(dir $(PYTHON_FILES))); do $(TOOLS)/bin/mypy $$folder*.py || exit; done
+	npx --yes --package typescript@7.1.2 tsc --noEmit -p src/report/html/script/jsconfig.json
+
+# Builds this platform's archive and wheel into target/dist.
+dist: $(TOOLS)/installed
+	$(TOOLS)/bin/python scripts/dist.py
+
+$(TOOLS)/installed: scripts/requirements.txt
+	python3 -m venv $(TOOLS)
+	$(TOOLS)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
 
 # REPOS is a folder of repositories. Needs Python, GNU time and jscpd 5 (`npm install -g jscpd@5`).
 # With DATA and WEKA (a folder of jars) it also prints the learners' times beside Weka's.

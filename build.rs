@@ -25,9 +25,12 @@ fn main() -> io::Result<()> {
     for (name, skipped) in [("RECORDS", [PRESENTATION, LEARNING].concat()), ("RESULTS", PRESENTATION.into())]
     {
         let mut hasher = DefaultHasher::new();
-        for folder in ["src", "grammars"] {
-            println!("cargo::rerun-if-changed={folder}");
-            add(Path::new(folder), &skipped, &mut hasher)?;
+        // The lock file decides the versions of the grammars.
+        for input in
+            ["src", "grammars", "Cargo.lock"].map(Path::new).into_iter().filter(|input| input.exists())
+        {
+            println!("cargo::rerun-if-changed={}", input.display());
+            add(input, &skipped, &mut hasher)?;
         }
         println!("cargo::rustc-env=CLONEFATE_{name}={:016x}", hasher.finish());
     }
