@@ -36,6 +36,7 @@ pub mod store;
 
 mod detect;
 mod genealogy;
+mod highlight;
 mod metrics;
 mod missed_fix;
 mod report;

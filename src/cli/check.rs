@@ -82,7 +82,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     match args.format {
         Format::Text => output::styled(file, |out| report::text(out, &outcome, args.all)),
         Format::Json => output::raw(file, |out| report::json(out, &outcome)),
-        Format::Html => output::raw(file, |out| html::check(out, &source, &outcome)),
+        Format::Html => {
+            let flags = project::same_history(args.repo.as_deref(), &[], &args.shared);
+            output::raw(file, |out| html::check(out, &source, &outcome, &flags))
+        }
         format => findings::print(
             format,
             file,

@@ -9,7 +9,7 @@ use super::findings::{self, AcceptedFile, FailOn, Format};
 use super::risk::MethodArgs;
 use super::shared::Shared;
 use super::{output, project};
-use crate::pipeline::dossier::Dossier;
+use crate::pipeline::details::ScanDetails;
 use crate::pipeline::scan::Scan;
 use crate::report::html;
 use crate::report::scan::{self, Screen};
@@ -67,8 +67,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         Format::Text => output::styled(file, |out| scan::text(out, &result, &screen))?,
         Format::Json => output::raw(file, |out| scan::json(out, &result))?,
         Format::Html => {
-            let dossier = Dossier::new(&result)?;
-            output::raw(file, |out| html::scan(out, &dossier, screen.flags))?;
+            let details = ScanDetails::new(&result)?;
+            output::raw(file, |out| html::scan(out, &details, screen.flags))?;
         }
         format => findings::print(format, file, open, args.all || args.fail_on == FailOn::Note, &settings)?,
     }

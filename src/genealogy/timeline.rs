@@ -35,7 +35,7 @@ pub struct Event<'a> {
 }
 
 /// What a step meant for one copy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
     /// It is in the group neither before nor after.
@@ -50,9 +50,9 @@ pub enum Fate {
     Edited,
     /// It got an edit that a sibling had got earlier.
     CaughtUp,
-    /// It was not edited, and lacks a sibling's edit.
+    /// It lacks a sibling's edit.
     Lacks,
-    /// It left the group unedited.
+    /// It left the group, and lives on.
     Left,
     /// It was deleted.
     Deleted,
@@ -64,22 +64,28 @@ impl<'a> Event<'a> {
         self.step.changes.iter().find(|change| change.lineage == lineage)
     }
 
-    /// What the step meant for one copy.
+    /// Everything that happened to one copy, the weightiest first. It may be edited, lack a sibling's
+    /// edit and leave, all in one step.
+    pub fn fates(&self, lineage: LineageId) -> impl Iterator<Item = Fate> + use<> {
+        let (before, after) = (holds(self.before, lineage), holds(self.after, lineage));
+        let (change, deleted) = (self.change(lineage), self.step.deleted.contains(&lineage));
+        let edits = change.map_or(&[][..], |change| &change.edits);
+        let fates = [
+            (Fate::CaughtUp, change.is_some_and(|change| !change.follows.is_empty())),
+            (Fate::Edited, edits.iter().any(|edit| edit.reach != Reach::Late)),
+            (Fate::Joined, !before && after),
+            (Fate::Deleted, deleted),
+            (Fate::Lacks, self.step.changes.iter().any(|change| change.lacking.contains(&lineage))),
+            (Fate::Left, before && !after && !deleted),
+            (Fate::Shifted, change.is_some_and(|change| change.shifted_from.is_some())),
+        ];
+        fates.into_iter().filter_map(|(fate, happened)| happened.then_some(fate))
+    }
+
+    /// The weightiest of a copy's [`fates`](Self::fates), for where only one can be shown.
     pub fn fate(&self, lineage: LineageId) -> Fate {
-        let is_in = |group: Option<&Group>| {
-            group.is_some_and(|group| group.members.iter().any(|m| m.lineage == lineage))
-        };
-        match (self.change(lineage), is_in(self.before), is_in(self.after)) {
-            (Some(change), ..) if !change.follows.is_empty() => Fate::CaughtUp,
-            (Some(change), ..) if !change.edits.is_empty() => Fate::Edited,
-            (_, false, false) => Fate::Absent,
-            (_, false, true) => Fate::Joined,
-            _ if self.step.deleted.contains(&lineage) => Fate::Deleted,
-            _ if self.step.changes.iter().any(|change| change.lacking.contains(&lineage)) => Fate::Lacks,
-            (_, true, false) => Fate::Left,
-            (Some(_), ..) => Fate::Shifted,
-            (None, ..) => Fate::Unchanged,
-        }
+        let otherwise = if holds(self.after, lineage) { Fate::Unchanged } else { Fate::Absent };
+        self.fates(lineage).next().unwrap_or(otherwise)
     }
 
     /// Whether a copy lacks an edit to code that it shared with the edited one.
@@ -114,6 +120,11 @@ impl<'a> Timeline<'a> {
         let members = [self.latest].into_iter().chain(earlier).flat_map(|group| &group.members);
         members.filter(|member| seen.insert(member.lineage)).collect()
     }
+}
+
+/// Whether there is a group, and it has this copy.
+pub fn holds(group: Option<&Group>, lineage: LineageId) -> bool {
+    group.is_some_and(|group| group.members.iter().any(|member| member.lineage == lineage))
 }
 
 /// The timeline of every genealogy, sorted by id.

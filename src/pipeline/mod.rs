@@ -3,7 +3,7 @@
 mod activity;
 pub mod check;
 pub mod clones;
-pub mod dossier;
+pub mod details;
 pub mod export;
 mod findings;
 mod history;

@@ -168,6 +168,13 @@ impl Browser {
         self.steer(selector, &format!("e.value = {}; e.dispatchEvent({event})", json!(value)))
     }
 
+    /// Types into a field that leaves the address alone.
+    pub fn type_into(&mut self, selector: &str, text: &str) -> &mut Self {
+        self.eval(&format!("document.querySelector({}).focus()", json!(selector)));
+        self.call("Input.insertText", json!({"text": text}));
+        self
+    }
+
     /// Presses a key that changes the address, in the element that has the focus.
     pub fn press(&mut self, key: &str) -> &mut Self {
         let event = format!("new KeyboardEvent('keydown', {{key: {}, bubbles: true}})", json!(key));

@@ -9,10 +9,11 @@ use crate::browser::Browser;
 use crate::code::{copy, other};
 use crate::support::Repo;
 
-const LEAK: (&str, &str) = ("            return -1;", "            free(buffer);\n            return -1;");
+pub const LEAK: (&str, &str) =
+    ("            return -1;", "            free(buffer);\n            return -1;");
 
 /// Two groups. A leak is fixed in one copy of the first in v1.1, and a branch from v1.0 edits both.
-fn project() -> Repo {
+pub fn project() -> Repo {
     let repo = Repo::new();
     repo.git(&["remote", "add", "origin", "https://ada:hunter2@github.com/acme/tool.git"]);
     repo.write("src/a.c", copy("total_a")).write("src/b.c", copy("total_b"));
@@ -24,7 +25,7 @@ fn project() -> Repo {
     repo
 }
 
-fn report(repo: &Repo, args: &[&str]) -> PathBuf {
+pub fn report(repo: &Repo, args: &[&str]) -> PathBuf {
     let file = repo.beside(&format!("{}.html", args[0]));
     let run = repo.run(&[args, &["--format", "html", "-o", file.to_str().unwrap()]].concat());
     assert!(matches!(run.code, Some(0 | 1)), "{run:#?}");
@@ -36,7 +37,7 @@ fn data(page: &str) -> Value {
     serde_json::from_str(block.split_once("</script>").unwrap().0).unwrap()
 }
 
-fn assert_quiet(browser: &mut Browser) {
+pub fn assert_quiet(browser: &mut Browser) {
     assert_eq!(browser.complaints(), [] as [Value; 0]);
 }
 
@@ -58,7 +59,7 @@ fn what_does_not_fit_is_counted() {
     repo.write("a.c", &all).release("v1.0").write("a.c", all.replace("* 2", "* 3")).release("v1.1");
     let data = data(&repo.stdout(&["scan", "--format", "html"]));
     let step = &data["genealogies"]["listed"][0]["steps"][1];
-    assert_eq!(step["fates"], "E".repeat(30));
+    assert_eq!(step["fates"]["edited"].as_array().unwrap().len(), 30);
     assert_eq!((step["changes"].as_array().unwrap().len(), step["omitted"].as_u64()), (4, Some(26)));
     assert!(data["genealogies"]["cuts"][0].as_str().unwrap().contains("26 edits"));
 }
@@ -106,12 +107,8 @@ fn a_reader_filters_and_opens_a_finding_and_a_genealogy() {
         "This report has no such genealogy"
     );
 
-    page.open(&report(&repo, &["check", "v1.1"]), "").click(".spotlight h2 a");
+    page.open(&report(&repo, &["check", "v1.1"]), "").click(".tasks h3 a");
     assert_eq!(page.text(".sides .added code").trim(), "free(buffer);");
-    assert_eq!(
-        page.open(&report(&repo, &["check", "v1.2"]), "").text("h1"),
-        "This change leaves no copy behind"
-    );
     page.open(&report(&Repo::new(), &["scan"]), "");
     for tab in ["fixes", "genealogies", "risk", ""] {
         assert_eq!(page.click(&format!("#tabs [href='#/{tab}']")).texts(".empty").len(), 1, "{tab}");

@@ -12,6 +12,7 @@ mod export;
 mod genealogies;
 #[cfg(unix)]
 mod html;
+mod html_reading;
 mod languages;
 mod learn;
 mod manual;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::findings::Findings;
+use super::findings::{FindingsJson, patch_text};
 use super::page;
 use crate::model::{Level, passes};
 use crate::report::check::{Outcome, scope};
@@ -14,30 +14,39 @@ use crate::source::Source;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename = "check")]
-struct Report<'a> {
+struct CheckJson<'a> {
     forge: Option<String>,
+    /// The flags with which `accept` sees the same findings.
+    flags: &'a str,
     base: &'a str,
     target: &'a str,
     scope: String,
+    changed_files: usize,
     fail_on: Option<Level>,
     passed: bool,
+    /// One patch for all the findings that fail the gate.
+    patch: Option<String>,
     omissions: Vec<String>,
-    findings: Findings<'a>,
+    findings: FindingsJson<'a>,
     new_groups: Option<Vec<NewGroup<'a>>>,
 }
 
-/// Writes a check of `source` as a page.
-pub fn check(out: &mut dyn Write, source: &Source, outcome: &Outcome<'_>) -> io::Result<()> {
+/// Writes a check of `source` as a page. `flags` are those with which `accept` sees the same findings.
+pub fn check(out: &mut dyn Write, source: &Source, outcome: &Outcome<'_>, flags: &str) -> io::Result<()> {
     let Outcome { comparison, check, accepted, fail_on, new_groups } = *outcome;
-    let report = Report {
+    let failing = check.findings.iter().filter(|finding| fail_on.is_some_and(|least| finding.level >= least));
+    let report = CheckJson {
         forge: source.web_url(),
+        flags,
         base: &comparison.base_name,
         target: &comparison.target_name,
         scope: scope(check),
+        changed_files: check.changed_files,
         fail_on,
         passed: passes(&check.findings, fail_on),
+        patch: patch_text(failing),
         omissions: tally::omissions(&check.tally),
-        findings: Findings::new(&check.findings, &[], accepted),
+        findings: FindingsJson::new(&check.findings, &[], accepted),
         new_groups: new_groups.map(NewGroup::all),
     };
     page::write(out, &source.name(), &report)

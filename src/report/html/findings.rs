@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Budget;
-use super::code::{self, Excerpt};
+use super::code::{ExcerptJson, ExcerptLine};
 use crate::model::{Finding, FindingId, GenealogyId, Level, Line, Moment, Place};
 use crate::report::findings::{headline, patch, sign};
 use crate::report::terminal::count;
@@ -14,7 +14,7 @@ const BYTES: usize = 1_700_000;
 /// Where a finding stands today.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum State {
+enum FindingState {
     Open,
     Late,
     Accepted,
@@ -22,18 +22,21 @@ enum State {
 
 /// The findings that fit into a page.
 #[derive(Serialize)]
-pub struct Findings<'a> {
-    listed: Vec<Entry<'a>>,
+pub struct FindingsJson<'a> {
+    listed: Vec<FindingJson<'a>>,
     /// How many are open, listed or not: notes, warnings and errors.
     open: [usize; 3],
+    /// How many were closed late, and how many are accepted, listed or not.
+    late: usize,
+    accepted: usize,
     /// What is said of those that are not listed.
     cut: Option<String>,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct FindingJson<'a> {
     id: FindingId,
-    state: State,
+    state: FindingState,
     level: Level,
     score: f64,
     headline: String,
@@ -44,22 +47,23 @@ struct Entry<'a> {
     days: Option<u32>,
     genealogy: Option<GenealogyId>,
     reasons: &'a [String],
-    edit: Excerpt,
-    copy: Excerpt,
-    patch: Option<Patch>,
+    edit: ExcerptJson,
+    copy: ExcerptJson,
+    patch: Option<PatchJson>,
 }
 
 #[derive(Serialize)]
-struct Patch {
+struct PatchJson {
     /// What `git apply` takes.
     text: String,
-    hunks: Vec<Excerpt>,
+    hunks: Vec<ExcerptJson>,
 }
 
-impl<'a> Findings<'a> {
+impl<'a> FindingsJson<'a> {
     /// Each list is given best first. Where not all fit, notes give way first.
     pub fn new(open: &'a [Finding], late: &'a [Finding], accepted: &'a [Finding]) -> Self {
-        let lists = [(State::Open, open), (State::Late, late), (State::Accepted, accepted)];
+        let lists =
+            [(FindingState::Open, open), (FindingState::Late, late), (FindingState::Accepted, accepted)];
         let mut all: Vec<_> = lists
             .iter()
             .flat_map(|&(state, list)| list.iter().map(move |finding| (state, finding)))
@@ -70,8 +74,10 @@ impl<'a> Findings<'a> {
             all.split_at(all.iter().take_while(|(_, one)| budget.affords(cost(one))).count());
         let levels = [Level::Note, Level::Warning, Level::Error];
         Self {
-            listed: listed.par_iter().map(|&(state, finding)| Entry::new(state, finding)).collect(),
+            listed: listed.par_iter().map(|&(state, finding)| FindingJson::new(state, finding)).collect(),
             open: levels.map(|level| open.iter().filter(|finding| finding.level == level).count()),
+            late: late.len(),
+            accepted: accepted.len(),
             cut: (!rest.is_empty()).then(|| {
                 format!(
                     "Not listed: {}, notes first; `--format json` has all.",
@@ -89,11 +95,11 @@ fn cost(finding: &Finding) -> usize {
     });
     let subjects = [&finding.made].into_iter().chain(&finding.closed).flat_map(|moment| &moment.subject);
     let words: usize = finding.reasons.iter().chain(subjects).map(String::len).sum();
-    1000 + words + Excerpt::cost(code + 2 * patch.sum::<usize>())
+    1000 + words + ExcerptJson::cost(code + 2 * patch.sum::<usize>())
 }
 
-impl<'a> Entry<'a> {
-    fn new(state: State, finding: &'a Finding) -> Self {
+impl<'a> FindingJson<'a> {
+    fn new(state: FindingState, finding: &'a Finding) -> Self {
         Self {
             id: finding.id,
             state,
@@ -109,31 +115,36 @@ impl<'a> Entry<'a> {
             reasons: &finding.reasons,
             edit: excerpt(&finding.changed, &finding.edit),
             copy: excerpt(&finding.missed, &finding.copy),
-            patch: Patch::new(finding),
+            patch: PatchJson::new(finding),
         }
     }
 }
 
-fn excerpt(place: &Place, lines: &[Line]) -> Excerpt {
-    let lines = lines.iter().map(|line| code::Line {
+fn excerpt(place: &Place, lines: &[Line]) -> ExcerptJson {
+    let lines = lines.iter().map(|line| ExcerptLine {
         sign: sign(line),
         number: line.number,
         text: &line.text,
         focus: line.focus.clone(),
     });
-    Excerpt::new(&place.path, &lines.collect::<Vec<_>>())
+    ExcerptJson::new(&place.path, &lines.collect::<Vec<_>>())
 }
 
-impl Patch {
+/// The patches of these findings as one, if there are any.
+pub fn patch_text<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Option<String> {
+    let mut bytes = Vec::new();
+    patch::write(&mut bytes, findings).ok()?;
+    String::from_utf8(bytes).ok().filter(|text| !text.is_empty())
+}
+
+impl PatchJson {
     fn new(finding: &Finding) -> Option<Self> {
-        let mut bytes = Vec::new();
-        patch::write(&mut bytes, [finding]).ok()?;
-        let text = String::from_utf8(bytes).ok().filter(|text| !text.is_empty())?;
+        let text = patch_text([finding])?;
         let hunk = |hunk: &str| {
             let (header, body) = hunk.split_once('\n')?;
             let start = |range: &str| range.split(',').next()?.parse().ok();
             let (old, new) = header.split_once(" +")?;
-            Some(Excerpt::of_diff(&finding.missed.path, body, start(old)?, start(new)?))
+            Some(ExcerptJson::of_diff(&finding.missed.path, body, start(old)?, start(new)?))
         };
         Some(Self { hunks: text.split("\n@@ -").skip(1).map(hunk).collect::<Option<_>>()?, text })
     }

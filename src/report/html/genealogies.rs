@@ -1,16 +1,16 @@
 //! Chooses how much of each genealogy fits into a page. Those that matter least lose their edits
 //! first, then their timelines, and then their rows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Budget;
-use super::code::{self, Copy};
-use super::steps::Step;
-use crate::model::{CloneType, GenealogyId, Member, Pattern};
-use crate::pipeline::dossier::{Dossier, Sheet};
+use super::code::CopyJson;
+use super::steps::StepJson;
+use crate::model::{CloneType, GenealogyId, History, Member, Pattern};
+use crate::pipeline::details::{GenealogyDetails, MOST_COPIES, ScanDetails};
 use crate::report::terminal::{count, number};
 use crate::risk::Risk;
 
@@ -19,12 +19,12 @@ const STEP_BYTES: usize = 1_400_000;
 const EDIT_BYTES: usize = 2_800_000;
 /// So that one busy genealogy does not take the room of a hundred others.
 const EDIT_BYTES_EACH: usize = 60_000;
-const MOST_LANES: usize = 200;
+const CODE_BYTES: usize = 1_600_000;
 
 /// The genealogies that fit into a page, the most pressing first.
 #[derive(Serialize)]
-pub struct Genealogies<'a> {
-    listed: Vec<Genealogy<'a>>,
+pub struct GenealogiesJson<'a> {
+    listed: Vec<GenealogyJson<'a>>,
     /// The paths that lanes refer to.
     paths: Vec<&'a str>,
     /// How many there are, listed or not.
@@ -34,7 +34,7 @@ pub struct Genealogies<'a> {
 }
 
 #[derive(Serialize)]
-struct Genealogy<'a> {
+struct GenealogyJson<'a> {
     id: GenealogyId,
     alive: bool,
     #[serde(rename = "type")]
@@ -46,82 +46,103 @@ struct Genealogy<'a> {
     /// The releases of its first step, its last step and its latest group.
     span: [usize; 3],
     patterns: BTreeMap<Pattern, usize>,
+    /// The release of its last inconsistent step, and whether that changed code that the copies shared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diverged: Option<(usize, bool)>,
     /// Each copy's path, function, first line and last line.
     lanes: Vec<(usize, &'a str, u32, u32)>,
+    /// The paths that its copies have moved away from, other than those of the lanes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    former: Vec<usize>,
     /// How many copies it ever had, with a lane or without.
     copies: usize,
-    steps: Vec<Step<'a>>,
+    steps: Vec<StepJson<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    code: Vec<Copy<'a>>,
+    code: Vec<CopyJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     risk: Option<&'a Risk>,
 }
 
 /// What is to be shown of one genealogy.
-struct Share<'a> {
-    sheet: &'a Sheet<'a>,
+struct ShownParts<'a> {
+    details: &'a GenealogyDetails<'a>,
     lanes: Vec<&'a Member>,
+    former: BTreeSet<&'a str>,
     copies: usize,
     /// For each step, whether its changes are shown. Empty where there is no room for the timeline.
     steps: Vec<bool>,
 }
 
-impl<'a> Genealogies<'a> {
+impl<'a> GenealogiesJson<'a> {
     /// `on_the_way` tells for each release whether it leads to the tip.
-    pub fn new(dossier: &'a Dossier<'a>, on_the_way: &[bool]) -> Self {
+    pub fn new(scan: &'a ScanDetails<'a>, on_the_way: &[bool]) -> Self {
         let mut paths = BTreeMap::new();
-        let mut shares = rows(dossier, &mut paths);
-        add_steps(&mut shares, on_the_way);
+        let (history, mut budget) = (&scan.scan.project.history, Budget(ROW_BYTES));
+        let mut shown = rows(scan, &mut paths, &mut budget);
+        let mut budget = Budget(CODE_BYTES + budget.0 + add_steps(&mut shown, on_the_way).0);
         paths.values_mut().enumerate().for_each(|(at, number)| *number = at);
-        let listed: Vec<_> = shares.par_iter().map(|share| Genealogy::new(share, &paths)).collect();
-        let total = dossier.sheets.len();
+        let mut listed: Vec<_> =
+            shown.par_iter().map(|parts| GenealogyJson::new(history, parts, &paths)).collect();
+        for one in &mut listed {
+            if !budget.affords(one.code.iter().map(CopyJson::cost).sum()) {
+                one.code.clear();
+            }
+        }
+        let total = scan.genealogies.len();
         Self { cuts: cuts(&listed, total), listed, paths: paths.into_keys().collect(), total }
     }
 }
 
-fn rows<'a>(dossier: &'a Dossier<'a>, paths: &mut BTreeMap<&'a str, usize>) -> Vec<Share<'a>> {
-    let mut budget = Budget(ROW_BYTES);
-    let row = |sheet: &'a Sheet<'a>| {
-        let mut lanes = sheet.timeline.copies();
+fn rows<'a>(
+    scan: &'a ScanDetails<'a>,
+    paths: &mut BTreeMap<&'a str, usize>,
+    budget: &mut Budget,
+) -> Vec<ShownParts<'a>> {
+    let row = |details: &'a GenealogyDetails<'a>| {
+        let mut lanes = details.timeline.copies();
         let copies = lanes.len();
-        lanes.truncate(MOST_LANES);
-        let mut cost = |copy: &&'a Member| {
-            let is_new = paths.insert(&copy.place.path, 0).is_none();
-            20 + copy.place.function.len() + if is_new { copy.place.path.len() + 3 } else { 0 }
-        };
-        let risk = sheet.risk.map_or(0, |risk| 90 + risk.reasons.iter().map(String::len).sum::<usize>());
-        let cost = 220 + risk + lanes.iter().map(&mut cost).sum::<usize>();
-        budget.affords(cost).then_some(Share { sheet, lanes, copies, steps: Vec::new() })
+        lanes.truncate(MOST_COPIES);
+        let earlier =
+            details.timeline.events.iter().filter_map(|event| event.before).flat_map(|group| &group.members);
+        let mut former: BTreeSet<&str> = earlier.map(|copy| &*copy.place.path).collect();
+        former.retain(|&path| lanes.iter().all(|copy| *copy.place.path != *path));
+        let mut path_cost = |path: &'a str| if paths.insert(path, 0).is_none() { path.len() + 3 } else { 0 };
+        let risk = details.risk.map_or(0, |risk| 90 + risk.reasons.iter().map(String::len).sum::<usize>());
+        let in_lanes: usize =
+            lanes.iter().map(|copy| 20 + copy.place.function.len() + path_cost(&copy.place.path)).sum();
+        let cost = 240 + risk + in_lanes + former.iter().map(|path| 5 + path_cost(path)).sum::<usize>();
+        budget.affords(cost).then_some(ShownParts { details, lanes, former, copies, steps: Vec::new() })
     };
-    dossier.sheets.iter().map_while(row).collect()
+    scan.genealogies.iter().map_while(row).collect()
 }
 
 /// Shares out the room for steps, and then that for their edits: the way to the tip before side
-/// branches, and within a genealogy the latest first.
-fn add_steps(shares: &mut [Share<'_>], on_the_way: &[bool]) {
+/// branches, and within a genealogy the latest first. Gives what is left.
+fn add_steps(shown: &mut [ShownParts<'_>], on_the_way: &[bool]) -> Budget {
     let mut steps = Budget(STEP_BYTES);
-    for share in shares.iter_mut() {
-        let events = &share.sheet.timeline.events;
-        if steps.affords(events.iter().map(|event| Step::cost(event, share.lanes.len())).sum()) {
-            share.steps = vec![false; events.len()];
+    for parts in shown.iter_mut() {
+        let events = &parts.details.timeline.events;
+        if steps.affords(events.iter().map(|event| StepJson::cost(event, parts.lanes.len())).sum()) {
+            parts.steps = vec![false; events.len()];
         }
     }
     let mut edits = Budget(EDIT_BYTES + steps.0);
     for main in [true, false] {
-        for share in shares.iter_mut() {
+        for parts in shown.iter_mut() {
             let mut own = Budget(EDIT_BYTES_EACH);
-            let steps = share.sheet.timeline.events.iter().zip(&mut share.steps).rev();
-            for (event, shown) in steps.filter(|(event, _)| on_the_way[event.release] == main) {
-                let cost = Step::cost_of_changes(event);
-                *shown = own.affords(cost) && edits.affords(cost);
+            let steps = parts.details.timeline.events.iter().zip(&mut parts.steps).rev();
+            for (event, with_changes) in steps.filter(|(event, _)| on_the_way[event.release] == main) {
+                let cost = StepJson::cost_of_changes(event);
+                *with_changes = own.affords(cost) && edits.affords(cost);
             }
         }
     }
+    edits
 }
 
-impl<'a> Genealogy<'a> {
-    fn new(share: &Share<'a>, paths: &BTreeMap<&str, usize>) -> Self {
-        let Sheet { timeline, risk, texts } = share.sheet;
+impl<'a> GenealogyJson<'a> {
+    fn new(history: &History, parts: &ShownParts<'a>, paths: &BTreeMap<&str, usize>) -> Self {
+        let GenealogyDetails { timeline, risk, code } = parts.details;
         let (group, events) = (timeline.latest, &timeline.events);
         let mut patterns = BTreeMap::new();
         for &pattern in events.iter().flat_map(|event| &event.step.patterns) {
@@ -133,7 +154,7 @@ impl<'a> Genealogy<'a> {
             let place = &copy.place;
             (paths[&*place.path], &*place.function, place.start_line, place.end_line)
         };
-        let steps = events.iter().zip(&share.steps);
+        let steps = events.iter().zip(&parts.steps);
         Self {
             id: timeline.genealogy,
             alive: timeline.alive,
@@ -143,28 +164,36 @@ impl<'a> Genealogy<'a> {
             tokens: group.total_tokens(),
             span: [first, last, timeline.latest_release],
             patterns,
-            lanes: share.lanes.iter().map(lane).collect(),
-            copies: share.copies,
+            diverged: timeline
+                .last_inconsistent(history)
+                .map(|event| (event.release, event.parts_shared_code())),
+            lanes: parts.lanes.iter().map(lane).collect(),
+            former: parts.former.iter().map(|path| paths[path]).collect(),
+            copies: parts.copies,
             risk: *risk,
-            steps: steps.map(|(event, &shown)| Step::new(event, &share.lanes, shown)).collect(),
-            code: code::compare(
-                group.members.iter().zip(texts).map(|(copy, text)| (&*copy.place.path, &**text)),
-            ),
+            steps: steps.map(|(event, &shown)| StepJson::new(history, event, &parts.lanes, shown)).collect(),
+            code: CopyJson::all(code),
         }
     }
 }
 
-fn cuts(listed: &[Genealogy<'_>], total: usize) -> Vec<String> {
-    let those = |test: &dyn Fn(&Genealogy<'_>) -> bool| listed.iter().filter(|one| test(one)).count();
-    let edits: usize = listed.iter().flat_map(|one| &one.steps).map(Step::omitted).sum();
+fn cuts(listed: &[GenealogyJson<'_>], total: usize) -> Vec<String> {
+    let those = |test: &dyn Fn(&GenealogyJson<'_>) -> bool| listed.iter().filter(|one| test(one)).count();
+    let edits: usize = listed.iter().flat_map(|one| &one.steps).map(StepJson::omitted).sum();
     let cuts = [
         (total - listed.len(), "Not listed:", "genealogy", "; `--format json` has all".to_owned()),
         (those(&|one| one.steps.is_empty()), "Listed without a timeline:", "genealogy", String::new()),
         (
-            those(&|one| one.copies > MOST_LANES),
+            those(&|one| one.copies > MOST_COPIES),
             "Cut short:",
             "genealogy",
-            format!(", at {} copies", number(MOST_LANES)),
+            format!(", at {} copies", number(MOST_COPIES)),
+        ),
+        (
+            those(&|one| (1..one.size).contains(&one.code.len())),
+            "Shown with the code of their first copies only:",
+            "genealogy",
+            String::new(),
         ),
         (edits, "Counted but not shown:", "edit", "; `clonefate show ID --all-edits` prints them".to_owned()),
         (

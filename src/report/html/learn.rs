@@ -10,19 +10,19 @@ use crate::learn::problem::Overview;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-enum Report<'a> {
+enum LearningJson<'a> {
     Evaluation(&'a Evaluation),
     Selection(&'a Selection),
 }
 
 /// Writes an evaluation as a page.
 pub fn evaluation(out: &mut dyn Write, evaluation: &Evaluation) -> io::Result<()> {
-    page::write(out, &subject(&evaluation.data), &Report::Evaluation(evaluation))
+    page::write(out, &subject(&evaluation.data), &LearningJson::Evaluation(evaluation))
 }
 
 /// Writes a selection as a page.
 pub fn selection(out: &mut dyn Write, selection: &Selection) -> io::Result<()> {
-    page::write(out, &subject(&selection.data), &Report::Selection(selection))
+    page::write(out, &subject(&selection.data), &LearningJson::Selection(selection))
 }
 
 /// The tables by their file names.

@@ -23,13 +23,17 @@ const STYLE: &[&str] = &[
 const SCRIPT: &[&str] = &[
     include_str!("script/dom.js"),
     include_str!("script/words.js"),
+    include_str!("script/names.js"),
     include_str!("script/router.js"),
     include_str!("script/parts.js"),
+    include_str!("script/filters.js"),
     include_str!("script/table.js"),
     include_str!("script/chart.js"),
     include_str!("script/code.js"),
+    include_str!("script/comparison.js"),
     include_str!("script/findings.js"),
     include_str!("script/finding.js"),
+    include_str!("script/check.js"),
     include_str!("script/tree.js"),
     include_str!("script/overview.js"),
     include_str!("script/genealogies.js"),
@@ -60,7 +64,7 @@ impl Inline {
 
 #[derive(Template)]
 #[template(path = "../html/page.html")]
-struct Page<'a> {
+struct PageTemplate<'a> {
     subject: &'a str,
     version: &'a str,
     style: Inline,
@@ -70,7 +74,7 @@ struct Page<'a> {
 
 /// Writes the page about `subject` that shows `data`.
 pub fn write(out: &mut dyn Write, subject: &str, data: &impl Serialize) -> io::Result<()> {
-    let page = Page {
+    let page = PageTemplate {
         subject: &clean(subject),
         version: env!("CARGO_PKG_VERSION"),
         style: Inline::new(STYLE),

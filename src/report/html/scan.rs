@@ -6,12 +6,12 @@ use std::io::{self, Write};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::findings::Findings;
-use super::genealogies::Genealogies;
+use super::findings::FindingsJson;
+use super::genealogies::GenealogiesJson;
 use super::page;
 use crate::genealogy::timeline::Timeline;
 use crate::model::{Level, Moment, Pattern, ReleaseInfo};
-use crate::pipeline::dossier::Dossier;
+use crate::pipeline::details::ScanDetails;
 use crate::pipeline::scan::Scan;
 use crate::report::scan::pattern_counts;
 use crate::report::{risk, tally};
@@ -20,27 +20,29 @@ use crate::source::SetAside;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename = "scan")]
-struct Report<'a> {
+struct ScanJson<'a> {
     forge: Option<String>,
     /// The flags with which `show` sees the same history.
     flags: &'a str,
     releases: Vec<&'a ReleaseInfo>,
     tip: Option<usize>,
     /// The releases that lead to the tip, oldest first.
-    trend: Vec<Point>,
+    trend: Vec<TrendPoint>,
+    /// How many source files the tip has, and the same in words with their lines.
+    files: u32,
     size: Option<String>,
     settings: String,
     omissions: Vec<String>,
     set_aside: &'a [SetAside],
     patterns: BTreeMap<Pattern, usize>,
-    findings: Findings<'a>,
-    genealogies: Genealogies<'a>,
-    risk: Risk<'a>,
+    findings: FindingsJson<'a>,
+    genealogies: GenealogiesJson<'a>,
+    risk: RankingJson<'a>,
 }
 
 /// What goes with the ranking. Each group's own risk is part of its genealogy.
 #[derive(Serialize)]
-struct Risk<'a> {
+struct RankingJson<'a> {
     meaning: String,
     basis: &'a Basis,
     verdict: Vec<String>,
@@ -48,7 +50,7 @@ struct Risk<'a> {
 }
 
 #[derive(Serialize)]
-struct Point {
+struct TrendPoint {
     release: usize,
     groups: usize,
     /// The groups that had been changed inconsistently by then.
@@ -58,20 +60,21 @@ struct Point {
 }
 
 /// Writes a scan as a page. `flags` are those with which `show` sees the same history.
-pub fn scan(out: &mut dyn Write, dossier: &Dossier<'_>, flags: &str) -> io::Result<()> {
-    let (scan, project) = (dossier.scan, dossier.scan.project);
+pub fn scan(out: &mut dyn Write, details: &ScanDetails<'_>, flags: &str) -> io::Result<()> {
+    let (scan, project) = (details.scan, details.scan.project);
     let (history, settings, fixes) = (&project.history, project.settings, &scan.missed_fixes);
     let mut way: Vec<usize> = history.tip.into_iter().flat_map(|tip| history.chain(tip)).collect();
     way.reverse();
     let mut on_the_way = vec![false; history.releases.len()];
     way.iter().for_each(|&at| on_the_way[at] = true);
     let tally = history.tip.map(|tip| &history.releases[tip].tally);
-    let report = Report {
+    let report = ScanJson {
         forge: project.source.web_url(),
         flags,
         releases: history.releases.iter().map(|record| &record.info).collect(),
         tip: history.tip,
         trend: trend(scan, &way),
+        files: tally.map_or(0, |tally| tally.files),
         size: tally.map(tally::size),
         settings: format!(
             "A clone has at least {} tokens and {} lines, and a similarity of {} or more.",
@@ -80,9 +83,9 @@ pub fn scan(out: &mut dyn Write, dossier: &Dossier<'_>, flags: &str) -> io::Resu
         omissions: tally.map(tally::omissions).unwrap_or_default(),
         set_aside: &project.plan.set_aside,
         patterns: pattern_counts(scan),
-        findings: Findings::new(&fixes.open, &fixes.closed_late, &fixes.accepted),
-        genealogies: Genealogies::new(dossier, &on_the_way),
-        risk: Risk {
+        findings: FindingsJson::new(&fixes.open, &fixes.closed_late, &fixes.accepted),
+        genealogies: GenealogiesJson::new(details, &on_the_way),
+        risk: RankingJson {
             meaning: risk::meaning(&scan.ranking.basis),
             basis: &scan.ranking.basis,
             verdict: risk::verdict(&scan.ranking.backtest),
@@ -92,7 +95,7 @@ pub fn scan(out: &mut dyn Write, dossier: &Dossier<'_>, flags: &str) -> io::Resu
     page::write(out, &history.name, &report)
 }
 
-fn trend(scan: &Scan<'_>, way: &[usize]) -> Vec<Point> {
+fn trend(scan: &Scan<'_>, way: &[usize]) -> Vec<TrendPoint> {
     let releases = &scan.project.history.releases;
     let first_inconsistent = |timeline: &Timeline<'_>| {
         let event = timeline.events.iter().find(|event| event.step.has(Pattern::Inconsistent))?;
@@ -111,7 +114,7 @@ fn trend(scan: &Scan<'_>, way: &[usize]) -> Vec<Point> {
         .collect();
     let point = |(position, &release): (usize, &usize)| {
         let groups = &releases[release].groups;
-        Point {
+        TrendPoint {
             release,
             groups: groups.len(),
             harmful: groups

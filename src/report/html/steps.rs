@@ -1,97 +1,134 @@
-//! A genealogy's steps as the page shows them: each copy's fate, and the edits.
+//! A genealogy's steps as the page shows them: each copy's fates, and the edits.
+
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::code::Excerpt;
-use crate::genealogy::timeline::{Event, Fate};
-use crate::model::{self, GenealogyId, LineageId, Member, Pattern, Reach};
+use super::code::ExcerptJson;
+use crate::genealogy::timeline::{Event, Fate, holds};
+use crate::model::{Change, Edit, GenealogyId, Group, History, LineageId, Member, Pattern, Reach};
 
 /// How many of a step's edited copies are shown with their edits.
 const MOST_COPIES: usize = 4;
 /// How many edits are shown of one copy in one step.
 const MOST_EDITS: usize = 8;
 
-/// One step of a timeline.
+/// One step of a timeline. Copies are given by their lanes.
 #[derive(Serialize)]
-pub struct Step<'a> {
+pub struct StepJson<'a> {
     release: usize,
     patterns: &'a [Pattern],
-    /// A letter for each lane, in upper case if the copy is in the group afterwards.
-    fates: String,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    parents: &'a [GenealogyId],
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    successors: &'a [GenealogyId],
+    /// For each lane, `1` if its copy is in the group afterwards, and else `0`.
+    members: String,
+    /// The copies that something happened to. One copy may meet several fates.
+    fates: BTreeMap<Fate, Vec<usize>>,
+    /// The genealogies that copies came from, each with those copies.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    changes: Vec<Change<'a>>,
+    parents: Vec<(GenealogyId, Vec<usize>)>,
+    /// The same for those that copies went to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    successors: Vec<(GenealogyId, Vec<usize>)>,
+    /// Each shifted copy, with its path or its name before and after.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    shifts: Vec<(usize, &'a str, &'a str)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changes: Vec<ChangeJson<'a>>,
     /// How many of its edits are not in `changes`.
     #[serde(skip_serializing_if = "Option::is_none")]
     omitted: Option<usize>,
 }
 
 #[derive(Serialize)]
-struct Change<'a> {
+struct ChangeJson<'a> {
     lane: usize,
-    /// Its path or its name before and after, if that changed.
+    /// The copy's path and function in this release, unless they are those of its lane.
     #[serde(skip_serializing_if = "Option::is_none")]
-    shift: Option<[&'a str; 2]>,
+    then: Option<[&'a str; 2]>,
+    edits: Vec<EditJson>,
+}
+
+#[derive(Serialize)]
+struct EditJson {
+    reach: Reach,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     lacking: Vec<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     follows: Vec<usize>,
-    edits: Vec<Edit>,
-}
-
-#[derive(Serialize)]
-struct Edit {
-    reach: Reach,
     #[serde(flatten)]
-    code: Excerpt,
+    code: ExcerptJson,
 }
 
-impl<'a> Step<'a> {
+impl<'a> StepJson<'a> {
     /// About how much JSON a step makes without its changes.
     pub fn cost(event: &Event<'_>, lanes: usize) -> usize {
         let step = event.step;
-        50 + lanes + 16 * (step.patterns.len() + step.parents.len() + step.successors.len())
+        let relatives = step.parents.len() + step.successors.len();
+        let lacking = step.changes.first().map_or(0, |change| change.lacking.len());
+        let touched = step.changes.len() + step.added.len() + step.deleted.len() + lacking;
+        70 + lanes + 24 * step.patterns.len() + 40 * relatives + 3 * touched
     }
 
-    /// About how much its changes add.
+    /// About how much its shifts and edits add.
     pub fn cost_of_changes(event: &Event<'_>) -> usize {
-        let cost = |change: &model::Change| {
-            let edits: usize = shown_edits(change).iter().map(|edit| Excerpt::cost(edit.diff.len())).sum();
-            let shift = shift(change).map_or(0, |[from, to]| from.len() + to.len());
-            40 + 3 * change.lacking.len() + shift + edits
+        let cost = |change: &Change| {
+            let edit = |edit: &Edit| 15 + 3 * change.lacking.len() + ExcerptJson::cost(edit.diff.len());
+            40 + change.place.path.len() + shown_edits(change).into_iter().map(edit).sum::<usize>()
         };
-        shown_changes(event).into_iter().map(cost).sum()
+        let shifts = event.step.changes.iter().flat_map(shifts).map(|[from, to]| 12 + from.len() + to.len());
+        shown_changes(event).into_iter().map(cost).chain(shifts).sum()
     }
 
-    /// A step over these lanes, with or without its changes.
-    pub fn new(event: &Event<'a>, lanes: &[&Member], with_changes: bool) -> Self {
+    /// A step over these lanes, with or without its shifts and edits.
+    pub fn new(history: &History, event: &Event<'a>, lanes: &[&Member], with_changes: bool) -> Self {
+        let Event { step, release, .. } = *event;
         let lane = |lineage: &LineageId| lanes.iter().position(|copy| copy.lineage == *lineage);
-        let change = |change: &'a model::Change| {
-            let edit = |edit: &model::Edit| Edit {
+        let change = |change: &'a Change| {
+            let edit = |edit: &Edit| EditJson {
                 reach: edit.reach,
-                code: Excerpt::of_diff(&change.place.path, &edit.diff, edit.old_line, edit.new_line),
-            };
-            Some(Change {
-                lane: lane(&change.lineage)?,
-                shift: shift(change),
                 lacking: change.lacking.iter().filter_map(lane).collect(),
                 follows: change.follows.iter().filter_map(lane).collect(),
+                code: ExcerptJson::of_diff(&change.place.path, &edit.diff, edit.old_line, edit.new_line),
+            };
+            let at = lane(&change.lineage)?;
+            let (then, last) = ([&*change.place.path, &*change.place.function], &lanes[at].place);
+            Some(ChangeJson {
+                lane: at,
+                then: (then != [&*last.path, &*last.function]).then_some(then),
                 edits: shown_edits(change).into_iter().map(edit).collect(),
             })
         };
         let shown = if with_changes { shown_changes(event) } else { Vec::new() };
         let changes: Vec<_> = shown.into_iter().filter_map(change).collect();
-        let omitted = event.step.changes.iter().map(|change| change.edits.len()).sum::<usize>()
+        let omitted = step.changes.iter().map(|change| change.edits.len()).sum::<usize>()
             - changes.iter().map(|change| change.edits.len()).sum::<usize>();
+        let shifted = step.changes.iter().filter(|_| with_changes).flat_map(|change| {
+            shifts(change).filter_map(|[from, to]| Some((lane(&change.lineage)?, from, to)))
+        });
+
+        let mut fates: BTreeMap<Fate, Vec<usize>> = BTreeMap::new();
+        for (at, copy) in lanes.iter().enumerate() {
+            event.fates(copy.lineage).for_each(|fate| fates.entry(fate).or_default().push(at));
+        }
+        // Each of the other genealogies, with the copies of `own` that it has in a release.
+        let relatives = |others: &[GenealogyId], release: Option<usize>, own: Option<&Group>| {
+            let shared = |&other: &GenealogyId| {
+                let group = release.and_then(|at| history.releases[at].group(other));
+                let copies = group.into_iter().flat_map(|group| &group.members).map(|copy| &copy.lineage);
+                (other, copies.filter(|&&lineage| holds(own, lineage)).filter_map(lane).collect())
+            };
+            others.iter().map(shared).collect()
+        };
         Self {
-            release: event.release,
-            patterns: &event.step.patterns,
-            fates: lanes.iter().map(|copy| letter(event, copy.lineage)).collect(),
-            parents: &event.step.parents,
-            successors: &event.step.successors,
+            release,
+            patterns: &step.patterns,
+            members: lanes
+                .iter()
+                .map(|copy| if holds(event.after, copy.lineage) { '1' } else { '0' })
+                .collect(),
+            fates,
+            parents: relatives(&step.parents, history.releases[release].info.predecessor, event.after),
+            successors: relatives(&step.successors, Some(release), event.before),
+            shifts: shifted.collect(),
             changes,
             omitted: (omitted > 0).then_some(omitted),
         }
@@ -103,42 +140,32 @@ impl<'a> Step<'a> {
     }
 }
 
-fn shown_changes<'a>(event: &Event<'a>) -> Vec<&'a model::Change> {
-    weightiest(&event.step.changes, MOST_COPIES, |change| change.edits.iter().map(|edit| edit.reach).max())
+fn shown_changes<'a>(event: &Event<'a>) -> Vec<&'a Change> {
+    let edited = event.step.changes.iter().filter(|change| !change.edits.is_empty());
+    weightiest(edited.collect(), MOST_COPIES, |change| change.edits.iter().map(|edit| edit.reach).max())
 }
 
-fn shown_edits(change: &model::Change) -> Vec<&model::Edit> {
-    weightiest(&change.edits, MOST_EDITS, |edit| edit.reach)
+fn shown_edits(change: &Change) -> Vec<&Edit> {
+    weightiest(change.edits.iter().collect(), MOST_EDITS, |edit| edit.reach)
 }
 
 /// The `most` items that weigh most, in their own order.
-fn weightiest<T, W: Ord>(items: &[T], most: usize, weight: impl Fn(&T) -> W) -> Vec<&T> {
+fn weightiest<T, W: Ord>(items: Vec<&T>, most: usize, weight: impl Fn(&T) -> W) -> Vec<&T> {
     let mut order: Vec<usize> = (0..items.len()).collect();
     if items.len() > most {
-        order.sort_by_key(|&at| std::cmp::Reverse(weight(&items[at])));
+        order.sort_by_key(|&at| std::cmp::Reverse(weight(items[at])));
         order.truncate(most);
         order.sort_unstable();
     }
-    order.into_iter().map(|at| &items[at]).collect()
+    order.into_iter().map(|at| items[at]).collect()
 }
 
-fn shift(change: &model::Change) -> Option<[&str; 2]> {
-    let (from, to) = (change.shifted_from.as_ref()?, &change.place);
-    Some(if from.path == to.path { [&from.function, &to.function] } else { [&from.path, &to.path] })
-}
-
-fn letter(event: &Event<'_>, lineage: LineageId) -> char {
-    let letter = match event.fate(lineage) {
-        Fate::Absent => 'a',
-        Fate::Joined => 'j',
-        Fate::Unchanged => 'u',
-        Fate::Shifted => 's',
-        Fate::Edited => 'e',
-        Fate::CaughtUp => 'c',
-        Fate::Lacks => 'l',
-        Fate::Left => 'o',
-        Fate::Deleted => 'd',
-    };
-    let stays = event.after.is_some_and(|group| group.members.iter().any(|copy| copy.lineage == lineage));
-    if stays { letter.to_ascii_uppercase() } else { letter }
+/// A copy's path and its name, before and after, as far as they changed.
+fn shifts(change: &Change) -> impl Iterator<Item = [&str; 2]> {
+    let to = &change.place;
+    let pairs = change
+        .shifted_from
+        .iter()
+        .flat_map(|from| [[&*from.path, &*to.path], [&*from.function, &*to.function]]);
+    pairs.filter(|[from, to]| from != to)
 }

@@ -9,8 +9,9 @@
  *
  * @typedef {object} Series
  * @property {string} label
- * @property {number[][]} points As [x, y], by x.
- * @property {string} style Classes: `s0` to `s7` or `guide` for its stroke, `area` to fill it, `dots` to mark its points.
+ * @property {number[][]} points As [x, y], by x. A third number is how many rows a point stands for.
+ * @property {string} style Classes: `s0` to `s7` or `guide` for its stroke, `area` to fill it, `dots` to mark its points,
+ *   `apart` to leave them unjoined.
  *
  * @typedef {object} Chart
  * @property {Axis} x
@@ -18,6 +19,7 @@
  * @property {Series[]} series
  * @property {number} height
  * @property {(x: number) => string} [where] Names a position in the readout.
+ * @property {{x: number, label: string}} [marker] A position that stands out.
  */
 
 const MARGIN = { top: 10, right: 14, bottom: 42, left: 54 };
@@ -123,7 +125,11 @@ function lineChart(chart) {
     [scale, cursor] = [chartScale(chart, plot.clientWidth), svg("g", {})];
     const marks = chart.series.map((series) => seriesMarks(series, scale));
     const size = { width: plot.clientWidth, height: chart.height, "aria-hidden": "true" };
-    fill(plot, svg("svg", size, axes(chart, scale), marks.reverse(), cursor), readout);
+    fill(
+      plot,
+      svg("svg", size, axes(chart, scale), markerLine(chart, scale), marks.reverse(), cursor),
+      readout,
+    );
   }).observe(plot);
   set(plot, { pointermove, keydown, focus: () => read(stop), pointerleave: hide, blur: hide });
   const keys = chart.series.map((series) => el("li", swatch(series.style), series.label));
@@ -200,6 +206,22 @@ function axes({ x, y, height }, scale) {
 }
 
 /**
+ * @param {Chart} chart
+ * @param {ReturnType<typeof chartScale>} scale
+ */
+function markerLine({ marker }, scale) {
+  if (!marker) return null;
+  const x = scale.x(marker.x);
+  const side = x > (MARGIN.left + scale.right) / 2 ? { x: x - 6, "text-anchor": "end" } : { x: x + 6 };
+  return svg(
+    "g.marker",
+    {},
+    svg("line", { x1: x, x2: x, y1: MARGIN.top, y2: scale.bottom }),
+    svg("text", { ...side, y: scale.bottom - 8 }, marker.label),
+  );
+}
+
+/**
  * @param {Axis} axis
  * @param {number} width
  */
@@ -218,13 +240,15 @@ function ticksThatFit({ ticks, text }, width) {
  */
 function seriesMarks({ points, style }, scale) {
   const placed = points.map(([x, y]) => [scale.x(x), scale.y(y)]);
+  const mostRows = Math.max(...points.map(([, , rows = 0]) => rows));
+  const radii = points.map(([, , rows]) => (rows ? Math.max(1.5, 12 * Math.sqrt(rows / mostRows)) : 2.5));
   const line = `M${placed.map(([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;
   return svg(
     `g.${style}`,
     {},
     style.includes("area") && svg("path.fill", { d: `${line}V${scale.bottom}H${placed[0][0]}Z` }),
-    svg("path.stroke", { d: line }),
-    style.includes("dots") && placed.map(([cx, cy]) => svg("circle.dot", { cx, cy, r: 2.5 })),
+    !style.includes("apart") && svg("path.stroke", { d: line }),
+    style.includes("dots") && placed.map(([cx, cy], at) => svg("circle.dot", { cx, cy, r: radii[at] })),
   );
 }
 
@@ -233,6 +257,8 @@ function swatch(style) {
   return svg(
     `svg.swatch.${style}`,
     { width: 24, height: 10, "aria-hidden": "true" },
-    svg("path.stroke", { d: "M1 5H23" }),
+    style.includes("apart")
+      ? svg("circle.dot", { cx: 12, cy: 5, r: 4.5 })
+      : svg("path.stroke", { d: "M1 5H23" }),
   );
 }

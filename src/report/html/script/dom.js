@@ -81,7 +81,7 @@ function link(href, ...content) {
 }
 
 /**
- * A button. One with an id gets the focus back when its view is drawn again.
+ * A button. Whatever has its id gets the focus back when its view is drawn again.
  * @param {Content} label
  * @param {(event: MouseEvent) => void} click
  * @param {Attributes} attributes
@@ -96,4 +96,13 @@ function button(label, click, attributes = {}) {
  */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * Gives the focus to an element, even one that Tab passes over.
+ * @param {HTMLElement} element
+ */
+function focusOn(element) {
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
 }

@@ -20,7 +20,8 @@ function evaluationView(evaluation) {
     : figure;
   const lead = [
     isWeak && `${figure}. `,
-    `The best trivial baseline has ${score(bar)}.`,
+    `The best trivial baseline has ${score(bar)}. `,
+    aucMeaning("a positive row", "a negative one"),
     protocol === "published" &&
       " Under this protocol the steps see the test rows, so scores may come out too high.",
     ...evaluation.leaks.map((leak) => ` Leak: ${leak}`),
@@ -98,7 +99,7 @@ function scoreColumns({ results, baselines, parts }) {
     ];
     return {
       label,
-      style: "number",
+      style: "number.extra",
       cell,
       key: (/** @type {Outcome} */ outcome) => outcome.scores[measure] ?? -1,
     };
@@ -107,7 +108,7 @@ function scoreColumns({ results, baselines, parts }) {
     { label: "Learner", style: "main", cell: name, key: (outcome) => outcome.name },
     {
       label: "",
-      style: "extra",
+      style: "picture",
       cell: (outcome) => meter(outcome.scores.auc ?? 0, baselines.includes(outcome) ? "" : "info"),
     },
     ...measures,
@@ -119,7 +120,7 @@ function confusionColumns() {
   /** @type {Column<Outcome>[]} */
   const counts = ["true_positives", "false_positives", "false_negatives", "true_negatives"].map((field) => ({
     label: capitalised(field.replace("_", " ")),
-    style: "number",
+    style: "number.extra",
     cell: ({ confusion }) => number(confusion[field]),
   }));
   return [

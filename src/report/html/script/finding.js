@@ -1,16 +1,18 @@
 // One missed fix: the edit beside the copy that lacks it, and what to do about it.
 
 /** @param {Finding} finding */
-function editBesideCopy({ changed, missed, edit, copy, state }) {
-  /** @type {(title: string, place: Place, excerpt: Excerpt) => HTMLElement} */
-  const side = (title, place, excerpt) =>
-    codePanel(
-      [el("strong", title), pathLabel(place.path, place.start_line)],
-      excerptView(excerpt),
-      excerpt.signs.includes("!") && el("p.key", el("b", "!"), " where the edit would apply"),
-    );
+function editBesideCopy(finding) {
+  const { edit, copy, state } = finding;
   const lacks = state === "late" ? "The copy, when it was missed" : "The copy that lacks it";
-  return el("div.sides", side("The edit", changed, edit), side(lacks, missed, copy));
+  return el(
+    "div.sides",
+    codePanel([el("strong", "The edit"), changedLabel(finding)], excerptView(edit), gutterKey([edit])),
+    codePanel(
+      [el("strong", lacks), missedLabel(finding)],
+      excerptView(copy),
+      copy.signs.includes("!") && el("p.key", el("b", "!"), " where the edit would apply"),
+    ),
+  );
 }
 
 /**
@@ -26,56 +28,57 @@ function momentView(forge, { commit, subject, release, date: time }) {
 }
 
 /**
- * A finding in short, with its code.
- * @param {ScanReport | CheckReport} report
+ * What findings of one commit have in common. Without a commit, an edit stands alone.
  * @param {Finding} finding
- * @param {string} page
  */
-function findingCard({ forge }, finding, page) {
-  const target = address(`${page}/${finding.id}`);
+function commitKey({ changed, made }) {
+  return made.commit ?? JSON.stringify([changed, made]);
+}
+
+/**
+ * A finding as a thing to do, with its reasons.
+ * @param {ScanReport | CheckReport} report
+ * @param {Finding[]} findings The finding, and the others of its commit.
+ * @param {string} page
+ * @param {boolean} withCode Whether its code is in view at first.
+ */
+function findingTask({ forge }, [finding, ...others], page, withCode) {
+  const { id, level, headline, reasons, made, days } = finding;
+  const target = itemAddress(page, id);
+  const code = set(el("details", el("summary", "The code"), editBesideCopy(finding)), { open: withCode });
+  const edited = momentView(forge, made);
   return el(
-    "article.card.spotlight",
-    el("header", levelTag(finding.level), el("h2", link(target, prose(finding.headline)))),
-    editBesideCopy(finding),
+    "li",
+    el("h3", levelTag(level), " ", link(target, prose(headline))),
+    el("p", missedLabel(finding)),
+    el("p.reasons", prose(`${capitalised(reasons.join("; "))}.`)),
     el(
-      "footer",
-      el("span", momentView(forge, finding.made)),
-      link(target, finding.patch ? "Evidence and patch →" : "Evidence →"),
+      "p.faint",
+      edited && ["Edited in ", ...edited],
+      days ? `, ${duration(days)} before the tip.` : edited && ".",
+      others.length > 0 && ` That commit missed ${count(others.length, "more place")}.`,
     ),
+    code,
   );
 }
 
 /**
  * @param {ScanReport | CheckReport} report
- * @param {string} page
  * @param {string} id
  * @returns {View}
  */
-function findingView(report, page, id) {
+function findingView(report, id) {
   const { listed } = report.findings;
   const finding = listed.find((one) => one.id === id);
   if (!finding) return notFound("missed fix");
   const { state, made, closed, days, genealogy } = finding;
-  const peers = listed.filter((one) => one.state === state);
-  const at = peers.indexOf(finding);
-  /** @type {(to: Finding | undefined, label: string) => Child} */
-  const turn = (to, label) => to && link(address(`${page}/${to.id}`), label);
-  const pager = el(
-    "span.pager",
-    turn(peers[at - 1], "← Previous"),
-    `${at + 1} of ${number(peers.length)}`,
-    turn(peers[at + 1], "Next →"),
-  );
-  const trail = [
-    link(address(page), page ? "Missed fixes" : "Check"),
-    el("code", id),
-    levelTag(finding.level),
-    stateTag(state),
-  ];
-  const sameEdit = listed.filter((one) => one !== finding && editKey(one) === editKey(finding));
+  const list = findingList(report);
+  const { back, pager } = listTrail(list, finding, { state });
+  const sameCommit = listed.filter((one) => one !== finding && commitKey(one) === commitKey(finding));
   const content = [
-    heading([...trail, peers.length > 1 && pager], prose(finding.headline)),
+    heading([back, el("code", id), levelTag(finding.level), stateTag(state), pager], prose(finding.headline)),
     facts([
+      [state === "open" ? "To fix" : "The copy", missedLabel(finding)],
       ["Edited in", momentView(report.forge, made)],
       ["Caught up in", closed && momentView(report.forge, closed)],
       [closed ? "Stood for" : "Has stood for", days !== null && duration(days)],
@@ -92,39 +95,63 @@ function findingView(report, page, id) {
       state === "open" &&
         section(
           "If the copy is right as it is",
-          "Record that, and it is no longer open.",
-          command(`clonefate accept ${id} --reason TEXT`),
+          "Record why, and it is no longer open.",
+          acceptForm([finding], report.flags),
         ),
     ),
-    !closed && patchSection(finding),
-    sameEdit.length > 0 &&
-      section("The same edit also missed", null, table(findingColumns(page, false).slice(0, 2), sameEdit)),
+    state === "open" && patchSection(finding),
+    sameCommit.length > 0 &&
+      section(
+        `The same ${made.commit ? "commit" : "edit"} also missed`,
+        null,
+        table(findingColumns(list.page, false).slice(0, 2), sameCommit),
+      ),
   ];
   return { title: finding.headline.replaceAll("`", ""), content };
 }
 
-/** @param {Finding} finding */
-function editKey({ changed, made }) {
-  return JSON.stringify([changed, made]);
+/**
+ * The command that accepts findings, with the reason that the reader types.
+ * @param {Finding[]} findings
+ * @param {string} flags
+ */
+function acceptForm(findings, flags) {
+  const [reason, text] = [document.createElement("input"), el("code")];
+  const copy = copyButton("Copy", () => text.textContent ?? "");
+  const input = () => {
+    const quoted = `'${reason.value.trim().replaceAll("'", "'\\''")}'`;
+    fill(text, `clonefate accept ${findings.map(({ id }) => id).join(" ")} --reason=${quoted}${flags}`);
+    copy.toggleAttribute("disabled", !reason.value.trim());
+  };
+  set(reason, { id: "reason", placeholder: "Why the copy may stay as it is", autocomplete: "off", input });
+  input();
+  return el("div.accept", el("label.field", el("span", "Reason"), reason), el("div.command", text, copy));
+}
+
+/**
+ * @param {string} patch
+ * @param {string} file
+ */
+function patchActions(patch, file) {
+  const save = link(`data:text/x-patch;charset=utf-8,${encodeURIComponent(patch)}`, "Download");
+  return el(
+    "span.actions",
+    copyButton("Copy", () => patch),
+    set(save, { download: file, class: "button" }),
+  );
 }
 
 /** @param {Finding} finding */
 function patchSection({ id, patch, missed }) {
-  if (!patch)
-    return section(
-      "The patch",
-      "The edit cannot be carried over safely, so this copy must be mended by hand.",
-    );
+  if (!patch) return section("The patch", "There is none, so this copy must be mended by hand.");
   const file = `${id}.patch`;
-  const save = link(`data:text/x-patch;charset=utf-8,${encodeURIComponent(patch.text)}`, "Download");
-  const actions = el(
-    "span.actions",
-    copyButton("Copy", patch.text),
-    set(save, { download: file, class: "button" }),
-  );
   return section(
     "The patch",
     prose(`The edit, carried over with the copy’s own names. Review it, then run \`git apply ${file}\`.`),
-    codePanel([pathLabel(missed.path), actions], patch.hunks.map(excerptView)),
+    codePanel(
+      [pathLabel(missed.path), patchActions(patch.text, file)],
+      patch.hunks.map(excerptView),
+      gutterKey(patch.hunks),
+    ),
   );
 }

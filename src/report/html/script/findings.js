@@ -17,9 +17,42 @@ function openCount({ open }) {
 /**
  * "2 errors and 1 note".
  * @param {Findings} findings
+ * @param {Level} least
  */
-function openTally({ open }) {
-  return listOf(LEVELS.flatMap((level, at) => (open[at] ? [count(open[at], level)] : [])).reverse());
+function openTally({ open }, least = "note") {
+  const counted = LEVELS.flatMap((level, at) =>
+    open[at] && at >= LEVELS.indexOf(least) ? [count(open[at], level)] : [],
+  );
+  return listOf(counted.reverse());
+}
+
+/**
+ * A place, starting at the first line that its excerpt marks. Added lines count before removed ones,
+ * whose numbers are from before the edit.
+ * @param {Place} place
+ * @param {Excerpt} excerpt
+ * @returns {Place}
+ */
+function markedPlace(place, { signs, numbers }) {
+  const at = [..."!+-"].map((sign) => signs.indexOf(sign)).find((found) => found >= 0);
+  const line = at === undefined ? place.start_line : numbers[at];
+  return { ...place, start_line: line, end_line: Math.max(line, place.end_line) };
+}
+
+/**
+ * The line that lacks the edit, as `path:line`.
+ * @param {Finding} finding
+ */
+function missedLabel({ missed, copy }) {
+  return pathLabel(missed.path, markedPlace(missed, copy).start_line);
+}
+
+/**
+ * The same for the edit.
+ * @param {Finding} finding
+ */
+function changedLabel({ changed, edit }) {
+  return pathLabel(changed.path, markedPlace(changed, edit).start_line);
 }
 
 /**
@@ -30,22 +63,27 @@ function openTally({ open }) {
 function findingColumns(page, dated) {
   /** @type {Column<Finding>[]} */
   const columns = [
-    { label: "Level", cell: (finding) => levelTag(finding.level), key: (finding) => finding.score },
+    {
+      label: "Level",
+      style: "level",
+      cell: (finding) => levelTag(finding.level),
+      key: (finding) => LEVELS.indexOf(finding.level) + finding.score,
+    },
     {
       label: "The copy",
       style: "main",
-      cell: ({ id, headline, missed, state }) => [
-        link(address(`${page}/${id}`), prose(headline)),
-        el("div.detail", pathLabel(missed.path, missed.start_line), state !== "open" && stateTag(state)),
+      cell: (finding) => [
+        link(itemAddress(page, finding.id), prose(finding.headline)),
+        el("div.detail", missedLabel(finding), finding.state !== "open" && stateTag(finding.state)),
       ],
       key: (finding) => finding.missed.path,
     },
     {
       label: "The edit",
-      style: "extra.subject",
-      cell: ({ made, changed }) => [
-        el("div.clipped", made.subject ?? pathLabel(changed.path, changed.start_line)),
-        el("div.detail", [made.release, date(made.date)].filter(Boolean).join(" · ")),
+      style: "extra.wraps",
+      cell: (finding) => [
+        el("div.subject", finding.made.subject ?? changedLabel(finding)),
+        el("div.detail", [finding.made.release, date(finding.made.date)].filter(Boolean).join(" · ")),
       ],
       key: (finding) => finding.made.date ?? 0,
     },
@@ -65,11 +103,11 @@ function stateTag(state) {
 }
 
 /**
- * The filters and the table.
- * @param {Findings} findings
- * @param {string} page
+ * @param {ScanReport | CheckReport} report
+ * @returns {List<Finding>}
  */
-function findingList({ listed, cut }, page) {
+function findingList({ kind, findings: { listed, cut } }) {
+  const [page, label] = kind === "scan" ? ["fixes", "Missed fixes"] : ["", "Check"];
   /** @type {[string, string][]} */
   const states = [
     ["open", "Open"],
@@ -80,41 +118,47 @@ function findingList({ listed, cut }, page) {
     const found = listed.filter((finding) => finding.state === state).length;
     return found ? [/** @type {[string, string]} */ ([state, `${label} (${number(found)})`])] : [];
   });
-  const search = textField("q", "Search", "A function, a commit or an id");
+  const search = textField("q", "Search", "A function, path:line, commit or id");
   const path = pathField(listed.map((finding) => finding.missed.path));
   const state = choice("state", "State", [...present, ["any", "Any"]]);
   const level = choice("level", "Level", [
-    ["note", "Any"],
-    ["warning", "Errors and warnings"],
+    ["", "Any"],
+    ["error,warning", "Errors and warnings"],
     ["error", "Errors"],
+    ["warning", "Warnings"],
+    ["note", "Notes"],
   ]);
-  const dated = listed.some((finding) => finding.days !== null);
-  const list = filteredList(findingColumns(page, dated), "missed fix");
+  const columns = findingColumns(
+    page,
+    listed.some((finding) => finding.days !== null),
+  );
+  const results = filteredRows("missed fix", "the strongest evidence first");
 
   /** @param {URLSearchParams} settings */
-  const update = (settings) => {
-    const [words, inPath, wanted] = [search.read(settings), path.read(settings), state.read(settings)];
-    const least = LEVELS.indexOf(/** @type {Level} */ (level.read(settings)));
-    const rows = listed.filter(
-      ({ id, headline, missed, changed, made, ...finding }) =>
+  const filtered = (settings) => {
+    const [words, inPath, levels] = [search.read(settings), path.read(settings), level.read(settings)];
+    // A search looks through every state, until one is chosen.
+    const wanted = state.read(settings, words && "any");
+    /** @param {Finding} finding */
+    const isFound = ({ id, headline, missed, changed, copy, edit, made, closed }) => {
+      const moments = [made, closed].flatMap((one) => (one ? [one.subject, one.commit, one.release] : []));
+      const places = [missed, changed, markedPlace(missed, copy), markedPlace(changed, edit)];
+      return matches(words, [id, headline, ...moments], places);
+    };
+    return listed.filter(
+      (finding) =>
         (wanted === "any" || finding.state === wanted) &&
-        LEVELS.indexOf(finding.level) >= least &&
-        inPath(missed.path) &&
-        matches(words, () => [
-          id,
-          headline,
-          missed.path,
-          changed.path,
-          made.subject,
-          made.commit,
-          made.release,
-        ]),
+        (!levels || levels.includes(finding.level)) &&
+        (!inPath || inPath(finding.missed.path)) &&
+        (!words || isFound(finding)),
     );
-    list.show(rows, settings, "the strongest evidence first");
   };
   return {
-    content: [el("div.filters", search.node, path.node, state.node, level.node), list.node, notes([cut])],
-    update,
+    page,
+    label,
+    content: [el("div.filters", search.node, path.node, state.node, level.node), results.node, notes([cut])],
+    update: (settings) => results.show(columns, filtered(settings), settings),
+    rows: (settings) => sortedRows(columns, filtered(settings), settings).rows,
   };
 }
 
@@ -122,46 +166,13 @@ function findingList({ listed, cut }, page) {
  * @param {ScanReport} report
  * @returns {View}
  */
-function findingsView({ findings }) {
+function findingsView(report) {
   const title = "Missed fixes";
   const lead =
     "An edit that changes behaviour was made in one place, and a copy kept the code as it was before.";
-  const list = findings.listed.length ? findingList(findings, "fixes") : undefined;
-  const none = emptyState(
-    "No fix missed a copy",
-    "No edit between two releases left a copy with the old code.",
-  );
+  const list = report.findings.listed.length ? findingList(report) : undefined;
+  const none = report.files
+    ? emptyState("No missed fix was found", "No edit that was read left a copy with the old code.")
+    : noSource(report);
   return { title, content: [heading(null, title, lead), list?.content ?? none], update: list?.update };
-}
-
-/**
- * @param {CheckReport} report
- * @returns {View}
- */
-function checkView(report) {
-  const { findings, fail_on, omissions } = report;
-  const best = findings.listed.find((finding) => finding.state === "open");
-  const weak = findings.open[0] === openCount(findings);
-  const title = !best
-    ? "This change leaves no copy behind"
-    : weak
-      ? "Only weak evidence of a missed fix"
-      : "This change leaves a copy behind";
-  const gate = fail_on && (report.passed ? tag("✓ passed", "good") : tag("✕ failed", "bad"));
-  const lead = [
-    best && `${openTally(findings)}. `,
-    `${capitalised(report.scope)}.`,
-    fail_on && ` The gate fails on ${fail_on === "error" ? "an error" : `a ${fail_on} or worse`}.`,
-  ];
-  const list = findings.listed.length > (best ? 1 : 0) ? findingList(findings, "") : undefined;
-  const content = [
-    heading([gate, el("span", el("b", report.target), " against ", el("b", report.base))], title, lead),
-    best
-      ? findingCard(report, best, "")
-      : emptyState("No missed fix", "No copy still holds code that this change edited elsewhere."),
-    list && section("All findings", null, list.content),
-    report.new_groups && newGroupSection(report.new_groups),
-    omissions.length > 0 && section("What was left out", null, notes(omissions)),
-  ];
-  return { title: "Check", content, update: list?.update };
 }

@@ -1,5 +1,8 @@
 // The table of genealogies.
 
+const GENEALOGY_ORDER =
+  "First come groups with an open error or warning, then those whose shared code was last changed inconsistently, the latest first.";
+
 /**
  * The distinct names of a genealogy's latest copies.
  * @param {Genealogy} genealogy
@@ -22,23 +25,31 @@ function likeness({ type, similarity }) {
 function genealogyLink({ genealogies }, id, step) {
   const label = el("code", id);
   return genealogies.listed.some((one) => one.id === id)
-    ? link(address(`genealogies/${id}`, { step }), label)
+    ? link(itemAddress("genealogies", id, { step }), label)
     : label;
 }
 
 /**
- * A genealogy by its functions and files.
+ * A genealogy by its functions and files. The files that the reader looks for come first, even if
+ * their copies have left it.
  * @param {ScanReport} report
  * @param {Genealogy} genealogy
+ * @param {string} page
+ * @param {(path: string) => boolean} isSought
  */
-function genealogyCell({ genealogies }, genealogy) {
-  const { id, lanes, size, alive } = genealogy;
-  const files = [...new Set(lanes.slice(0, size).map(([path]) => fileName(genealogies.paths[path])))];
+function genealogyCell({ genealogies }, genealogy, page, isSought = () => false) {
+  const { id, lanes, former = [], size, alive } = genealogy;
+  const all = [...lanes.map(([file]) => file), ...former].map((file) => genealogies.paths[file]);
+  const present = all.slice(0, size);
+  const paths = [...new Set([...all.filter(isSought), ...present])];
+  const files = distinctPaths(paths).map((file, at) =>
+    present.includes(paths[at]) ? file : `${file} (earlier)`,
+  );
   const names = copyNames(genealogy);
   const more = names.length > 2 && el("span.aside", `+${names.length - 2}`);
   return [
-    link(address(`genealogies/${id}`), el("code", names.slice(0, 2).join(", ")), more),
-    el("div.detail", el("span.clipped", listOf(files, 3)), !alive && tag("ended")),
+    link(itemAddress(page, id), el("code", names.slice(0, 2).join(", ")), more),
+    el("div.detail", el("span", listOf(files, 3)), !alive && tag("ended")),
   ];
 }
 
@@ -69,15 +80,16 @@ function lifeStrip({ releases }, { span, steps, alive }) {
 
 /**
  * @param {ScanReport} report
+ * @param {(path: string) => boolean} [isSought] The files that the reader looks for.
  * @returns {Column<Genealogy>[]}
  */
-function genealogyColumns(report) {
+function genealogyColumns(report, isSought) {
   /** @type {Column<Genealogy>[]} */
   const always = [
     {
       label: "Group",
       style: "main",
-      cell: (one) => genealogyCell(report, one),
+      cell: (one) => genealogyCell(report, one, "genealogies", isSought),
       key: (one) => copyNames(one)[0].toLowerCase(),
     },
     { label: "Copies", style: "number.extra", cell: (one) => number(one.size), key: (one) => one.size },
@@ -89,6 +101,7 @@ function genealogyColumns(report) {
       key: (one) => one.similarity - one.type,
     },
   ];
+  const releaseNames = shortReleaseNames(report.releases);
   /** @type {Column<Genealogy>[]} */
   const history = [
     {
@@ -100,10 +113,7 @@ function genealogyColumns(report) {
     {
       label: "Last step",
       style: "extra",
-      cell: ({ span }) => [
-        report.releases[span[1]].name,
-        el("div.detail", date(report.releases[span[1]].date)),
-      ],
+      cell: ({ span }) => [releaseNames[span[1]], el("div.detail", date(report.releases[span[1]].date))],
       key: (one) => one.span[1],
     },
     {
@@ -130,14 +140,21 @@ function genealogyColumns(report) {
  */
 function genealogiesView(report) {
   const title = "Genealogies";
-  const { listed, paths, total, cuts } = report.genealogies;
   const head = heading(null, title, "Each is a group of copies, followed from release to release.");
-  if (!listed.length)
-    return { title, content: [head, emptyState("No release has a clone", report.settings)] };
+  const list = report.genealogies.listed.length ? genealogyList(report) : undefined;
+  const none = report.files ? emptyState("No release has a clone", report.settings) : noSource(report);
+  return { title, content: [head, list?.content ?? none], update: list?.update };
+}
 
+/**
+ * @param {ScanReport} report
+ * @returns {List<Genealogy>}
+ */
+function genealogyList(report) {
+  const { listed, paths, total, cuts } = report.genealogies;
   /** @type {(values: string[], label: (value: string) => string) => [string, string][]} */
   const anyOf = (values, label) => ["", ...values].map((value) => [value, value ? label(value) : "Any"]);
-  const search = textField("q", "Search", "A function, a file or an id");
+  const search = textField("q", "Search", "A function, path:line or id");
   const path = pathField(paths);
   const choices = [
     choice("state", "State", anyOf(["alive", "ended"], capitalised)),
@@ -157,31 +174,62 @@ function genealogiesView(report) {
       anyOf(["10", "25", "50", "75"], (least) => `${least}% or more`),
     ),
   ];
-  const list = filteredList(genealogyColumns(report), "genealogy");
+  const results = filteredRows("genealogy", "the most pressing first");
 
   /** @param {URLSearchParams} settings */
-  const update = (settings) => {
-    const [words, inPath] = [search.read(settings), paths.map(path.read(settings))];
+  const filtered = (settings) => {
+    const [words, inPath] = [search.read(settings), path.read(settings)];
     const [state, type, pattern, risk] = choices.map((one) => one.read(settings));
-    const rows = listed.filter(
+    return listed.filter(
       (one) =>
         (!state || one.alive === (state === "alive")) &&
         (!type || one.type === Number(type)) &&
         (!pattern || one.patterns[pattern]) &&
         (!risk || Math.round((one.risk?.probability ?? 0) * 100) >= Number(risk)) &&
-        one.lanes.slice(0, one.size).some(([file]) => inPath[file]) &&
-        matches(words, () => [one.id, ...one.lanes.flatMap(([file, name]) => [name, paths[file]])]),
+        (!inPath ||
+          one.lanes.some(([file]) => inPath(paths[file])) ||
+          one.former?.some((file) => inPath(paths[file]))) &&
+        (!words || matches(words, [one.id], placesOf(report, one))),
     );
-    list.show(rows, settings, "the most pressing first");
   };
-  const key =
-    report.releases.length > 1
-      ? "In a group’s life, a tall tick is an inconsistent step and a short one a consistent step."
-      : null;
+  /** @param {URLSearchParams} settings */
+  const update = (settings) => {
+    const [rows, inPath] = [filtered(settings), path.read(settings)];
+    results.show(
+      genealogyColumns(report, inPath),
+      rows,
+      settings,
+      inPath && rows.length > 0 && copiesThere(rows, (file) => inPath(paths[file])),
+    );
+  };
+  const key = [
+    `${GENEALOGY_ORDER} The other harmful groups follow, then today’s others by risk, and then those that ended.`,
+    "In a group’s life, a tall tick is an inconsistent step and a short one a consistent step.",
+  ];
   const filters = el("div.filters", search.node, path.node, ...choices.map((one) => one.node));
   return {
-    title,
-    content: [head, filters, list.node, notes([key, listed.length < total ? cuts[0] : null])],
+    page: "genealogies",
+    label: "Genealogies",
+    content: [
+      filters,
+      results.node,
+      notes([...(report.releases.length > 1 ? key : []), listed.length < total ? cuts[0] : null]),
+    ],
     update,
+    rows: (settings) => sortedRows(genealogyColumns(report), filtered(settings), settings).rows,
   };
+}
+
+/**
+ * Says how many of today's copies some genealogies have in the files that were asked for.
+ * @param {Genealogy[]} genealogies
+ * @param {(file: number) => boolean} isThere
+ */
+function copiesThere(genealogies, isThere) {
+  const counts = genealogies.map(
+    ({ lanes, size, alive }) => lanes.slice(0, alive ? size : 0).filter(([file]) => isThere(file)).length,
+  );
+  const [copies, earlier] = [counts.reduce((sum, own) => sum + own, 0), counts.filter((own) => !own).length];
+  const today = `${counts.length > 1 ? "They have" : "It has"} ${count(copies, "copy")} in that path today`;
+  return earlier && copies ? `${today}; ${number(earlier)} of them had one there only earlier.` : `${today}.`;
 }

@@ -2,25 +2,29 @@
 
 /**
  * @param {ScanReport} report
+ * @param {List<Genealogy>} list The list that leads to it.
  * @param {string} id
  * @returns {View}
  */
-function genealogyView(report, id) {
+function genealogyView(report, list, id) {
   const genealogy = report.genealogies.listed.find((one) => one.id === id);
   if (!genealogy) return notFound("genealogy");
   const { alive, patterns, span, risk, size } = genealogy;
   const names = copyNames(genealogy);
+  const { back, pager } = listTrail(list, genealogy);
   const trail = [
-    link(address("genealogies"), "Genealogies"),
+    back,
     el("code", id),
     patterns.inconsistent ? tag("harmful", "warn") : null,
     !alive && tag("ended"),
+    pager,
   ];
   const title = [
     el("code", names.slice(0, 2).join(", ")),
     names.length > 2 && ` and ${names.length - 2} more`,
   ];
-  const [history, copies] = [historySection(report, genealogy), copiesSection(report, genealogy)];
+  const copies = copiesOf(report, genealogy);
+  const parts = [historySection(report, genealogy, copies), copiesSection(report, genealogy, copies)];
   const content = [
     heading(trail, title),
     facts([
@@ -31,13 +35,12 @@ function genealogyView(report, id) {
       ["Inconsistent steps", number(patterns.inconsistent ?? 0)],
       ["Risk", risk && [el("b", chance(risk.probability)), " ", el("span.faint", risk.reasons.join("; "))]],
     ]),
-    history.node,
-    copies.node,
+    ...parts.map((part) => part.node),
   ];
   return {
     title: listOf(names, 3),
     content,
-    update: (settings) => [history, copies].forEach((part) => part.update(settings)),
+    update: (settings) => parts.forEach((part) => part.update(settings)),
   };
 }
 
@@ -45,8 +48,9 @@ function genealogyView(report, id) {
  * The timeline and the step, as the settings `line`, `step` and `lanes` choose them.
  * @param {ScanReport} report
  * @param {Genealogy} genealogy
+ * @param {Copy[]} copies
  */
-function historySection(report, genealogy) {
+function historySection(report, genealogy, copies) {
   const { releases } = report;
   if (!genealogy.steps.length) {
     const show = command(`clonefate show ${genealogy.id}${report.flags}`);
@@ -68,14 +72,21 @@ function historySection(report, genealogy) {
     const stops = stopsAlong(report, genealogy, end);
     const steps = stops.map((stop) => stop.step);
     const chosen = asked && steps.includes(asked) ? asked : mostTelling(report, genealogy, steps);
-    const { picture, footer } = timelineView(report, genealogy, stops, chosen, settings.has("lanes"));
+    // A step before the fork lies on several lines, so choosing one keeps the line.
+    const line = end === report.tip ? null : releases[end].name;
+    const { picture, footer } = timelineView(report, copies, {
+      stops,
+      line,
+      chosen,
+      allLanes: settings.has("lanes"),
+    });
     fill(
       card,
       (ends.length > 1 || end !== report.tip) && lineChoice(report, genealogy, ends, end),
       picture,
       footer,
     );
-    fill(detail, stepView(report, genealogy, chosen));
+    fill(detail, stepView(report, genealogy, copies, chosen));
     picture.scrollLeft = scrolled;
     reveal(picture, byId(`step-${chosen.release}`));
     picture.addEventListener("scroll", () => (scrolled = picture.scrollLeft));
@@ -93,9 +104,7 @@ function historySection(report, genealogy) {
  * @param {Step[]} steps
  */
 function mostTelling({ findings, releases }, { id }, steps) {
-  const open = findings.listed.filter(
-    (one) => one.genealogy === id && one.state === "open" && one.level !== "note",
-  );
+  const open = strongFindings(findings).filter((one) => one.genealogy === id);
   return (
     steps.findLast((step) => open.some((finding) => finding.made.release === releases[step.release].name)) ??
     steps.findLast((step) => step.patterns.includes("inconsistent")) ??
@@ -124,10 +133,11 @@ function reveal(picture, column) {
  */
 function lineChoice(report, { steps }, ends, end) {
   const own = steps.map((step) => lineEnd(report, step.release));
+  const names = shortReleaseNames(report.releases);
   const options = ends.map((at) => {
     const { name } = report.releases[at];
     const size = count(own.filter((other) => other === at).length, "step");
-    const label = `${at === report.tip ? "The way" : "Side branch"} to ${name} (${size})`;
+    const label = `${at === report.tip ? "The way" : "Side branch"} to ${names[at]} (${size})`;
     return set(el("option", label), { value: name, selected: at === end });
   });
   const select = set(el("select", options), {
@@ -143,33 +153,40 @@ function lineChoice(report, { steps }, ends, end) {
 }
 
 /**
- * The latest copies, and the first of them beside the one that the setting `with` names.
+ * The latest copies, and the two of them that the settings `copy` and `with` name.
  * @param {ScanReport} report
  * @param {Genealogy} genealogy
+ * @param {Copy[]} all
  */
-function copiesSection(report, { id, lanes, size, span, code = [], alive, copies }) {
-  const places = lanes.slice(0, size).map(([file, name, first, last], lane) => {
-    const path = report.genealogies.paths[file];
-    return { lane, name, first, label: () => pathLabel(path, `${first}–${last}`) };
-  });
-  /** @type {Column<(typeof places)[number]>[]} */
+function copiesSection(report, { id, size, span, code = [], alive, copies }, all) {
+  const [latest, readable] = [all.slice(0, size), all.slice(0, code.length)];
+  /** @param {Copy} copy */
+  const where = ({ place }) => pathLabel(place.path, `${place.start_line}–${place.end_line}`);
+  /** @type {Column<Copy>[]} */
   const columns = [
     { label: "Copy", cell: ({ lane }) => laneBadge(lane) },
-    { label: "Function", style: "extra", cell: ({ name }) => el("code", name) },
-    { label: "Place", style: "main", cell: ({ label }) => label() },
+    {
+      label: "Function and place",
+      style: "main",
+      cell: (copy) => [el("code", copy.name), el("div.detail", where(copy))],
+    },
   ];
   const list = el(
     "details",
-    el("summary", `Where the ${number(places.length)} copies are`),
-    table(columns, places),
+    el("summary", `Where the ${number(latest.length)} copies are`),
+    table(columns, latest),
   );
-  const others = places.slice(1, code.length);
-  const other = choice(
-    "with",
-    "Compare A with",
-    others.map(({ lane, name }) => [laneLetter(lane), `${laneLetter(lane)}: ${name}`]),
-  );
-  const comparison = el("div");
+  const { names, files } = shortLabels(readable, NARROW.matches ? 18 : 34);
+  const options = readable.map(({ lane, line }) => {
+    // What all have in common tells none apart.
+    const [name, file] = [names, files].map((own) => new Set(own).size > 1 && own[lane]);
+    const label = [name, (file || "") + (file ? line : line.replace(":", "line "))]
+      .filter(Boolean)
+      .join(" · ");
+    return /** @type {[string, string]} */ ([laneLetter(lane), `${laneLetter(lane)}: ${label}`]);
+  });
+  const menus = [choice("copy", "Compare", options), choice("with", "with", options)];
+  const comparison = el("div.comparison");
   const key = el(
     "ul.legend",
     el("li", el("mark", "code"), "only in this copy"),
@@ -180,27 +197,32 @@ function copiesSection(report, { id, lanes, size, span, code = [], alive, copies
     : "This report holds the code of living groups only.";
   const node = section(
     `The copies in ${report.releases[span[2]].name}`,
-    others.length
+    code.length
       ? code.length < size && `This report holds the code of the first ${code.length}.`
       : `${why} This prints it:`,
-    others.length
-      ? [el("div.filters.apart", others.length > 1 && other.node, key), comparison]
+    code.length
+      ? [el("div.filters.apart", code.length > 2 && menus.map((menu) => menu.node), key), comparison]
       : command(`clonefate show ${id}${report.flags}`),
-    (size > 2 || !others.length) && set(list, { open: !others.length && size <= FEW_LANES }),
-    copies > lanes.length &&
-      notes([`Of the ${number(copies)} copies that it ever had, this report follows ${lanes.length}.`]),
+    (size > 2 || !code.length) && set(list, { open: !code.length && size <= FEW_LANES }),
+    copies > all.length &&
+      notes([`Of the ${number(copies)} copies that it ever had, this report follows ${all.length}.`]),
   );
   let shown = "";
 
   /** @param {URLSearchParams} settings */
   const update = (settings) => {
-    const letter = other.read(settings);
-    const second = others.find(({ lane }) => laneLetter(lane) === letter);
-    if (!second || letter === shown) return;
-    shown = letter;
-    const captions = [places[0], second].map(({ lane, label }) => el("span", laneBadge(lane), label()));
-    const view = comparisonView(code[0], code[second.lane], [places[0].first, second.first]);
-    fill(comparison, set(el("div.two-copies", codePanel(captions, view)), { tabindex: 0 }));
+    const first = menus[0].read(settings);
+    const letters = [first, menus[1].read(settings, first === "A" ? "B" : "A")];
+    const pair = letters.flatMap((letter) => readable.filter(({ lane }) => laneLetter(lane) === letter));
+    const wanted = JSON.stringify([letters, NARROW.matches]);
+    if (pair.length < 2 || wanted === shown) return;
+    shown = wanted;
+    if (pair[0] === pair[1])
+      return fill(comparison, emptyState(`Both are ${first}`, "Choose two different copies."));
+    const captions = pair.map((copy, side) =>
+      el(`span.only-${side}`, laneBadge(copy.lane), el("span", el("code", copy.name), " ", where(copy))),
+    );
+    fill(comparison, codePanel(captions, comparisonView(code, pair)));
   };
   return { node, update };
 }

@@ -11,12 +11,15 @@ const MEASURES = [
 ];
 
 /** @param {TableOverview} data */
-function tableFacts({ rows, positives, features, target }) {
+function tableFacts({ rows, positives, features, target: { column, positive } }) {
   return facts([
     ["Rows", number(rows)],
     ["Positive", `${number(positives)} (${percent(positives / rows)})`],
     ["Features", number(features.length)],
-    ["Class", [el("code", target.column), " is ", el("code", target.positive)]],
+    [
+      "A row is positive if",
+      [el("code", column), positive === `${column} > 0` ? " is above 0" : [" is ", el("code", positive)]],
+    ],
   ]);
 }
 

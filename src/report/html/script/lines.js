@@ -65,5 +65,5 @@ function stopsAlong(report, genealogy, end) {
     stops.at(-1)?.branches.push(...forks.filter((fork) => fork.at === release).map((fork) => fork.other));
   }
   const last = stops.at(-1);
-  return last?.quiet.length && !/[A-Z]/.test(last.step.fates) ? stops.slice(0, -1) : stops;
+  return last?.quiet.length && !last.step.members.includes("1") ? stops.slice(0, -1) : stops;
 }

@@ -15,20 +15,22 @@ function tabsOf(report) {
           page: "fixes",
           label: "Missed fixes",
           count: openCount(report.findings),
-          view: (id) => (id ? findingView(report, "fixes", id) : findingsView(report)),
+          view: (id) => (id ? findingView(report, id) : findingsView(report)),
         },
         {
           page: "genealogies",
           label: "Genealogies",
           count: report.genealogies.total,
-          view: (id) => (id ? genealogyView(report, id) : genealogiesView(report)),
+          view: (id) => (id ? genealogyView(report, genealogyList(report), id) : genealogiesView(report)),
         },
-        { page: "risk", label: "Risk", view: () => riskView(report) },
+        {
+          page: "risk",
+          label: "Risk",
+          view: (id) => (id ? genealogyView(report, riskList(report), id) : riskView(report)),
+        },
       ];
     case "check":
-      return [
-        { page: "", label: "Check", view: (id) => (id ? findingView(report, "", id) : checkView(report)) },
-      ];
+      return [{ page: "", label: "Check", view: (id) => (id ? findingView(report, id) : checkView(report)) }];
     case "evaluation":
       return [report, ...(report.honest ? [report.honest] : [])].map((evaluation, at) => ({
         page: at ? evaluation.protocol : "",
@@ -40,13 +42,26 @@ function tabsOf(report) {
   }
 }
 
-function switchTheme() {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme
-    ? style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
+/** Applies the theme that the reader chose last, and lets the button switch it. */
+function startTheme() {
+  const [{ style }, key] = [document.documentElement, "clonefate-theme"];
+  /** @param {(storage: Storage) => void} use */
+  const withStorage = (use) => {
+    try {
+      use(localStorage);
+    } catch {
+      // A sandboxed page has no storage, and keeps its theme until it is reloaded.
+    }
+  };
+  withStorage((storage) => (style.colorScheme = storage.getItem(key) ?? ""));
+  byId("theme").addEventListener("click", () => {
+    const isDark = style.colorScheme
+      ? style.colorScheme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
+    style.colorScheme = isDark ? "light" : "dark";
+    withStorage((storage) => storage.setItem(key, style.colorScheme));
+  });
 }
 
-byId("theme").addEventListener("click", switchTheme);
+startTheme();
 startRouter(tabsOf(JSON.parse(byId("data").textContent ?? "")));

@@ -1,6 +1,8 @@
 // The first view of a scan: what needs attention, how the clones evolved, where they are, and what was left out.
 
 const TREND_HEIGHT = 170;
+/** How many missed fixes, and how many groups, are put first. */
+const FEW_TASKS = 3;
 
 /** @type {Record<string, string>} */
 const PATTERN_MEANINGS = {
@@ -24,24 +26,33 @@ function overviewView(report) {
   const { releases, tip, findings } = report;
   if (tip === null)
     return { title, content: emptyState("Nothing to analyse", "The repository has no commits.") };
-  const best = findings.listed.find((finding) => finding.state === "open" && finding.level !== "note");
-  const harmful = report.genealogies.listed.filter((one) => one.alive && one.patterns.inconsistent);
+  const commits = [...Map.groupBy(strongFindings(findings), commitKey).values()];
+  const tasks = commits
+    .slice(0, FEW_TASKS)
+    .map((found) => findingTask(report, found, "fixes", commits.length === 1));
   const [files, tree] = [countedFiles(report), el("div")];
   const span = [...new Set([releases[0], releases[tip]])].map(releaseLabel).join(" to ");
   const content = [
-    heading(`${count(releases.length, "release")} · ${span}`, ...verdict(report, best)),
-    best && findingCard(report, best, "fixes"),
-    report.trend.length > 1 && report.genealogies.total > 0 && trendCards(report),
-    harmful.length > 0 &&
+    heading(`${count(releases.length, "release")} · ${span}`, verdictTitle(report), verdictLead(report)),
+    tasks.length > 0 &&
       section(
-        "Harmful groups to look at first",
-        link(address("genealogies", { state: "alive", pattern: "inconsistent" }), "See all →"),
-        table(genealogyColumns(report), harmful.slice(0, 5)),
+        "Mend these first",
+        ["The strongest evidence, one place for each commit. ", link(address("fixes"), "All missed fixes →")],
+        el("ul.tasks", tasks),
       ),
+    harmfulSection(
+      report,
+      commits.slice(0, FEW_TASKS).map(([first]) => first),
+    ),
+    report.trend.length > 1 && report.genealogies.total > 0 && trendCards(report),
     el(
       "div.columns",
       files.length > 0 &&
-        section("Where they are", `Copies and open missed fixes in ${releases[tip].name}.`, tree),
+        section(
+          "Where they are",
+          `The copies in ${releases[tip].name}, those of harmful groups, and open errors and warnings.`,
+          tree,
+        ),
       releases.length > 1 && report.genealogies.total > 0 && patternSection(report),
     ),
     leftOutSection(report),
@@ -55,47 +66,111 @@ function releaseLabel(release) {
 }
 
 /**
- * What needs attention, in a sentence, and a few more that support it.
- * @param {ScanReport} report
- * @param {Finding | undefined} best
- * @returns {[string, Content]}
+ * The open errors and warnings.
+ * @param {Findings} findings
  */
-function verdict({ findings, trend, releases, size }, best) {
-  const { groups, harmful, release } = trend[trend.length - 1];
-  const [weak, strong] = [findings.open[0], findings.open[1] + findings.open[2]];
-  const analysed = `${releases[release].name} has ${groups ? count(groups, "clone group") : "no clone group"} in ${size}.`;
-  const tally = link(address("fixes"), openTally(findings));
-  if (best) {
-    const stood = best.days
-      ? ` ${strong > 1 ? "The one with the strongest evidence" : "It"} has stood for ${duration(best.days)}.`
-      : "";
-    const hedge = findings.open[1] > 0 ? "may " : "";
-    const title =
-      strong > 1
-        ? `${number(strong)} copies ${hedge}still lack a fix that a sibling got`
-        : `One copy ${hedge ? "may still lack" : "still lacks"} a fix that its sibling got`;
-    return [title, ["Open now: ", tally, `.${stood} ${analysed}`]];
-  }
-  const lead = [analysed, weak > 0 && [" There is weak evidence of missed fixes: ", tally, "."]];
-  if (releases.length === 1)
+function strongFindings({ listed }) {
+  return listed.filter((finding) => finding.state === "open" && finding.level !== "note");
+}
+
+/**
+ * What a view says in place of its list when no source was read.
+ * @param {ScanReport} report
+ */
+function noSource({ omissions }) {
+  return emptyState("No source file was read", prose(omissions.join(" ")));
+}
+
+/**
+ * What needs attention, in a sentence.
+ * @param {ScanReport} report
+ */
+function verdictTitle({ findings, trend, releases, files }) {
+  const { groups, harmful } = trend[trend.length - 1];
+  const [notes, warnings, errors] = findings.open;
+  if (!files) return "No source file was read";
+  if (errors + warnings > 1)
+    return `${number(errors + warnings)} copies ${warnings ? "may " : ""}still lack a fix that a sibling got`;
+  if (errors + warnings)
+    return `One copy ${warnings ? "may still lack" : "still lacks"} a fix that its sibling got`;
+  if (releases.length === 1 && !notes)
+    return groups ? `${count(groups, "clone group")}, and no releases to compare yet` : "No clones found";
+  if (harmful) return `No clear missed fix is open, but ${count(harmful, "group")} changed inconsistently`;
+  return notes ? "Only weak evidence of a missed fix" : "Nothing needs attention";
+}
+
+/**
+ * The sentences that support it.
+ * @param {ScanReport} report
+ * @returns {Content}
+ */
+function verdictLead({ findings, trend, releases, files, size, omissions }) {
+  if (!files) return prose(omissions.join(" "));
+  const { groups, release } = trend[trend.length - 1];
+  const { listed, late, accepted } = findings;
+  const longest = Math.max(0, ...listed.map(({ state, days }) => (state === "late" ? (days ?? 0) : 0)));
+  /** @type {(state: string, words: string) => Child} */
+  const toList = (state, words) => link(address("fixes", { state }), words);
+  return [
+    openCount(findings) > 0 && ["Open now: ", toList("open", openTally(findings)), ". "],
+    late > 0 && [
+      toList("late", `${count(late, "missed fix")} ${late > 1 ? "were" : "was"} closed late`),
+      longest > 0 && `, after ${late > 1 ? "up to " : ""}${duration(longest)}`,
+      ". ",
+    ],
+    accepted > 0 && [
+      toList("accepted", `${count(accepted, "missed fix")} ${accepted > 1 ? "are" : "is"} accepted`),
+      ". ",
+    ],
+    `${releases[release].name} has ${groups ? count(groups, "clone group") : "no clone group"} in ${size}.`,
+  ];
+}
+
+/**
+ * The harmful groups that come first, each with the reason for its place.
+ * @param {ScanReport} report
+ * @param {Finding[]} above The findings that the page has shown, whose groups are not repeated.
+ */
+function harmfulSection(report, above) {
+  const harmful = report.genealogies.listed.filter(
+    (one) => one.alive && one.diverged && !above.some(({ genealogy }) => genealogy === one.id),
+  );
+  const strong = strongFindings(report.findings);
+  /** @param {Genealogy} genealogy */
+  const why = ({ id, patterns, diverged: [release, wasShared] = [0, false] }) => {
+    const open = strong.filter((finding) => finding.genealogy === id).length;
+    const times = patterns.inconsistent > 1 ? `${number(patterns.inconsistent)} times, last` : "once,";
     return [
-      groups ? `${count(groups, "clone group")}, and no history to follow yet` : "No clones found",
-      lead,
+      open > 0 && `${capitalised(count(open, "open missed fix"))}. `,
+      `Changed inconsistently ${times} in ${report.releases[release].name}`,
+      wasShared ? ", in code that the copies shared." : ".",
     ];
-  if (!harmful) return ["Nothing needs attention", lead];
-  return [`No clear missed fix is open, but ${count(harmful, "group")} changed inconsistently`, lead];
+  };
+  const [group, copies] = genealogyColumns(report);
+  return (
+    harmful.length > 0 &&
+    section(
+      above.length ? "Then consider merging these" : "Consider merging these",
+      [
+        `${GENEALOGY_ORDER} `,
+        link(address("genealogies", { state: "alive", pattern: "inconsistent" }), "All harmful groups →"),
+      ],
+      table([group, copies, { label: "Why", style: "extra.wraps", cell: why }], harmful.slice(0, FEW_TASKS)),
+    )
+  );
 }
 
 /** @param {ScanReport} report */
 function trendCards({ trend, releases }) {
   /** @param {number} at */
   const releaseAt = (at) => releases[trend[at].release];
+  const names = shortReleaseNames(releases);
   const years = [0, trend.length - 1].map((at) => date(releaseAt(at).date).slice(0, 4));
   /** @type {Axis} */
   const x = {
     label: years[0] && years[1] && years[0] !== years[1] ? `Release, ${years.join(" to ")}` : "Release",
     ticks: trend.map((_, at) => at),
-    text: (at) => releaseAt(at).name.replace(/^(.{15})..+/su, "$1…"),
+    text: (at) => names[trend[at].release],
     names: true,
   };
   /** @type {(field: "groups" | "harmful" | "open", label: string, unit: string, style: string, about: string, target: string) => Child} */
@@ -129,7 +204,7 @@ function trendCards({ trend, releases }) {
       "Copies",
       "bad",
       "Errors and warnings, until the copy caught up",
-      address("fixes", { level: "warning" }),
+      address("fixes", { level: "error,warning" }),
     ),
   );
 }
@@ -152,7 +227,7 @@ function patternSection({ patterns, genealogies }) {
     },
     {
       label: "",
-      style: "extra",
+      style: "picture",
       cell: (pattern) => meter(patterns[pattern] / most, pattern === "inconsistent" ? "warn" : ""),
     },
     { label: "Steps", style: "number", cell: (pattern) => number(patterns[pattern]) },

@@ -59,14 +59,17 @@ function meter(share, tone = "") {
 }
 
 /**
- * A path whose folder gives way before its file does.
+ * A path. It is never cut, and wraps after its slashes.
  * @param {string} path
  * @param {number | string} [line]
  */
 function pathLabel(path, line) {
   const name = fileName(path);
-  const parts = [el("span", path.slice(0, -name.length)), el("span", name, line !== undefined && `:${line}`)];
-  return set(el("span.path", parts), { title: path });
+  const folders = path
+    .slice(0, -name.length)
+    .split(/(?<=\/)/)
+    .map((folder) => [folder, el("wbr")]);
+  return el("span.path", el("span", folders), el("span", name, line !== undefined && `:${line}`));
 }
 
 /**
@@ -84,12 +87,12 @@ function commitLink(forge, commit) {
 
 /**
  * @param {string} label
- * @param {string} text
+ * @param {() => string} text
  */
 function copyButton(label, text) {
   const copy = async () => {
     try {
-      await navigator.clipboard.writeText(text);
+      await navigator.clipboard.writeText(text());
       fill(control, "Copied");
     } catch {
       fill(control, "Copying is not allowed here");
@@ -102,93 +105,25 @@ function copyButton(label, text) {
 
 /** @param {string} text */
 function command(text) {
-  return el("div.command", el("code", text), copyButton("Copy", text));
+  return el(
+    "div.command",
+    el("code", text),
+    copyButton("Copy", () => text),
+  );
 }
 
 /**
- * A choice that is one of the address's settings. The first option is the default.
- * @param {string} name
- * @param {string} label
- * @param {[string, string][]} options Values with their labels.
+ * The first few items, and the others behind a line that counts them.
+ * @param {HTMLElement[]} items
+ * @param {number} few
+ * @param {(items: HTMLElement[]) => HTMLElement} list
+ * @param {string} noun
  */
-function choice(name, label, options) {
-  const choices = options.map(([value, text]) => set(el("option", text), { value }));
-  const select = /** @type {HTMLSelectElement} */ (el("select", choices));
-  const change = () => go({ [name]: select.selectedIndex ? select.value : null, rows: null });
-  return {
-    node: el("label.field", el("span", label), set(select, { id: `choose-${name}`, change })),
-    /** Shows the setting, and gives its value. @param {URLSearchParams} settings */
-    read(settings) {
-      const chosen = options.findIndex(([value]) => value === settings.get(name));
-      select.selectedIndex = Math.max(chosen, 0);
-      return select.value;
-    },
-  };
-}
-
-/**
- * A field of text that is one of the address's settings.
- * @param {string} name
- * @param {string} label
- * @param {string} placeholder
- */
-function textField(name, label, placeholder) {
-  const field = document.createElement("input");
-  // One search is one step of the browser's history, however many keys it takes.
-  const input = () => go({ [name]: field.value, rows: null }, currentRoute().settings.has(name));
-  set(field, {
-    id: `type-${name}`,
-    type: "search",
-    placeholder,
-    spellcheck: "false",
-    autocomplete: "off",
-    input,
-  });
-  return {
-    node: el("label.field.grows", el("span", label), field),
-    /** Shows the setting, and gives its value. @param {URLSearchParams} settings */
-    read(settings) {
-      const value = settings.get(name) ?? "";
-      if (field.value !== value) field.value = value;
-      return value;
-    },
-  };
-}
-
-/**
- * Whether every word of a search is in one of the texts.
- * @param {string} search
- * @param {() => (?string)[]} texts
- */
-function matches(search, texts) {
-  if (!search) return true;
-  const all = texts().join("\n").toLowerCase();
-  const words = search.toLowerCase().split(/\s+/);
-  return words.every((word) => all.includes(word));
-}
-
-/**
- * Whether a file is `path`, or lies in that folder. Every file is under the empty path.
- * @param {string} file
- * @param {string} path
- */
-function isUnder(file, path) {
-  return file === path || file.startsWith(path.replace(/[^/]$/, "$&/"));
-}
-
-/**
- * The field that narrows a list to a folder or a file. It takes the start of a path or any part of it.
- * @param {string[]} paths Those that there are.
- */
-function pathField(paths) {
-  const field = textField("path", "Path", "A folder or a file");
-  return {
-    node: field.node,
-    /** Gives the test of a file. @param {URLSearchParams} settings @returns {(file: string) => boolean} */
-    read(settings) {
-      const path = field.read(settings).trim();
-      const isWhole = paths.some((file) => isUnder(file, path));
-      return (file) => (isWhole ? isUnder(file, path) : matches(path, () => [file]));
-    },
-  };
+function firstFew(items, few, list, noun = "finding") {
+  if (items.length <= few + 1) return [list(items)];
+  const rest = items.slice(few);
+  return [
+    list(items.slice(0, few)),
+    el("details", el("summary", count(rest.length, `more ${noun}`)), list(rest)),
+  ];
 }

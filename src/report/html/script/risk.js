@@ -4,62 +4,70 @@ const CURVE_HEIGHT = 250;
 
 /**
  * @param {ScanReport} report
+ * @returns {List<Genealogy>}
+ */
+function riskList(report) {
+  /** @param {Genealogy} genealogy */
+  const probability = ({ risk }) => risk?.probability ?? 0;
+  const ranked = report.genealogies.listed
+    .filter((one) => one.risk)
+    .sort((a, b) => probability(b) - probability(a));
+  /** @type {Column<Genealogy>[]} */
+  const columns = [
+    { label: "Risk", style: "number", cell: (one) => el("b", chance(probability(one))), key: probability },
+    { label: "", style: "picture", cell: (one) => meter(probability(one), "info") },
+    { label: "Group", style: "main", cell: (one) => genealogyCell(report, one, "risk") },
+    { label: "Copies", style: "number.extra", cell: (one) => number(one.size), key: (one) => one.size },
+    { label: "Why", style: "extra.wraps", cell: ({ risk }) => risk && capitalised(risk.reasons.join("; ")) },
+  ];
+  const body = el("div");
+  return {
+    page: "risk",
+    label: "Risk",
+    content: [
+      section(
+        "The ranking",
+        `${count(ranked.length, "group")}, each with the facts that do most to set it apart.`,
+        body,
+      ),
+    ],
+    update: (settings) => fill(body, sortableTable(columns, ranked, settings)),
+    rows: (settings) => sortedRows(columns, ranked, settings).rows,
+  };
+}
+
+/**
+ * @param {ScanReport} report
  * @returns {View}
  */
 function riskView(report) {
   const title = "Risk";
   const { meaning, basis, verdict, backtest } = report.risk;
-  const ranked = report.genealogies.listed.flatMap((one) => (one.risk ? [{ one, ...one.risk }] : []));
-  ranked.sort((a, b) => b.probability - a.probability);
-  if (!ranked.length) {
-    return {
-      title,
-      content: [
-        heading(null, title),
-        emptyState("Nothing to rank", "The latest release has no clone group."),
-      ],
-    };
+  if (!report.genealogies.listed.some((one) => one.risk)) {
+    const none = report.files
+      ? emptyState("Nothing to rank", "The latest release has no clone group.")
+      : noSource(report);
+    return { title, content: [heading(null, title), none] };
   }
-  /** @type {Column<(typeof ranked)[number]>[]} */
-  const columns = [
-    {
-      label: "Risk",
-      style: "number",
-      cell: (row) => el("b", chance(row.probability)),
-      key: (row) => row.probability,
-    },
-    { label: "", style: "extra", cell: (row) => meter(row.probability, "info") },
-    {
-      label: "Group",
-      style: "main",
-      cell: (row) => [...genealogyCell(report, row.one), el("div.detail.instead", row.reasons.join("; "))],
-    },
-    { label: "Why", style: "extra.wraps", cell: (row) => capitalised(row.reasons.join("; ")) },
-    {
-      label: "Copies",
-      style: "number.extra",
-      cell: (row) => number(row.one.size),
-      key: (row) => row.one.size,
-    },
-  ];
-  const ranking = el("div");
+  const list = riskList(report);
   const source = basis.kind === "blend" && [
     ` It is learnt from ${count(basis.projects, "other project")}`,
     basis.own_share > 0
       ? `, and from this one’s own history with a weight of ${percent(basis.own_share)}.`
       : ".",
   ];
+  /** @type {Content} */
   const content = [
     heading(null, "Which groups will drift next", [`Risk is the ${meaning}.`, source]),
-    el("p.verdict", verdict.join(" ")),
-    backtest.auc !== null && backtestCards(backtest),
-    section(
-      "The ranking",
-      `${count(ranked.length, "group")}, each with the facts that do most to set it apart.`,
-      ranking,
+    el(
+      "p.verdict",
+      verdict.join(" "),
+      backtest.auc !== null && ` ${aucMeaning("a group that drifts", "one that does not")}`,
     ),
+    backtest.auc !== null && backtestCards(backtest),
+    list.content,
   ];
-  return { title, content, update: (settings) => fill(ranking, sortableTable(columns, ranked, settings)) };
+  return { title, content, update: list.update };
 }
 
 /** @param {Backtest} backtest */
@@ -87,13 +95,16 @@ function backtestCards(backtest) {
       guide("Chance", 0, 1),
     ],
   });
-  const gap = `On the diagonal, a risk means what it says. The mean gap is ${score(100 * (backtest.calibration_error ?? 0), 1)} points.`;
-  const points = backtest.calibration.map((bin) => [bin.predicted, bin.observed]);
+  const sizes = backtest.calibration.map((bin) => bin.rows);
+  const gap = `On the diagonal, a risk means what it says. A dot’s area shows how many cases it stands for, from ${number(Math.min(...sizes))} to ${number(Math.max(...sizes))}. The mean gap is ${score(100 * (backtest.calibration_error ?? 0), 1)} points.`;
+  const points = backtest.calibration.map((bin) => [bin.predicted, bin.observed, bin.rows]);
   const calibration = chartCard("Predicted against observed", gap, {
     x: shareAxis("Predicted risk"),
     y: shareAxis("Groups that then drifted"),
     height: CURVE_HEIGHT,
-    series: [{ label: "Observed", style: "s0.dots", points }, guide("As predicted", 0, 1)],
+    series: [{ label: "Observed", style: "s0.dots.apart", points }, guide("As predicted", 0, 1)],
+    where: (x) =>
+      `Predicted ${percent(x)}, for ${count(points.find((point) => point[0] === x)?.[2] ?? 0, "case")}`,
   });
   return el("div.figures", curves, calibration);
 }

@@ -15,6 +15,11 @@
  * @typedef {Record<string, string | number | null>} Settings
  */
 
+/** The window has room for one column only. The styles have the same limit. */
+const NARROW = matchMedia("(max-width: 46rem)");
+/** The settings that belong to one item of a list, where all others belong to the list. */
+const ITEM_SETTINGS = { step: null, line: null, lanes: null, copy: null, with: null };
+
 function currentRoute() {
   const [path, ...query] = location.hash.replace(/^#\/?/, "").split("?");
   return { path, settings: new URLSearchParams(query.join("?")) };
@@ -41,6 +46,18 @@ function here(changes) {
 }
 
 /**
+ * The address of an item of a list. From that list or its items, it keeps the filters and the order.
+ * @param {string} page
+ * @param {string} id
+ * @param {Settings} own
+ */
+function itemAddress(page, id, own = {}) {
+  const { path, settings } = currentRoute();
+  const kept = path.split("/")[0] === page ? Object.fromEntries(settings) : {};
+  return address(`${page}/${id}`, { ...kept, ...ITEM_SETTINGS, ...own });
+}
+
+/**
  * Changes settings of this view. With `replace`, the back button passes over the change.
  * @param {Settings} changes
  */
@@ -50,26 +67,46 @@ function go(changes, replace = false) {
 }
 
 /**
- * Shows the view at the address, now and whenever it changes.
+ * Gives a way to find the focused element, or the one in its place once the view is drawn again.
+ * @returns {() => HTMLElement | undefined}
+ */
+function focusFinder() {
+  const focused = document.activeElement;
+  const href = focused?.getAttribute("href");
+  const selector = focused?.id ? `#${CSS.escape(focused.id)}` : href && `main a[href="${CSS.escape(href)}"]`;
+  const alike = () => /** @type {HTMLElement[]} */ (selector ? [...document.querySelectorAll(selector)] : []);
+  const at = alike().findIndex((element) => element === focused);
+  return () => alike()[at];
+}
+
+/**
+ * Shows the view at the address, now and whenever it changes, and keeps the reader's place.
  * @param {Tab[]} tabs
  */
 function startRouter(tabs) {
   const [main, subject] = [byId("view"), document.title];
-  /** How far each entry of the browser's history was scrolled. @type {Map<number, number>} */
-  const scrolled = new Map();
+  /**
+   * Where the reader was in each entry of the browser's history.
+   * @type {Map<number, {scroll: number, focused: () => HTMLElement | undefined}>}
+   */
+  const visited = new Map();
   /** @type {{path: string, view: View} | undefined} */
   let shown;
   let entry = 0;
 
   const draw = () => {
-    scrolled.set(entry, scrollY);
+    const [active, focused] = [document.activeElement, focusFinder()];
+    visited.set(entry, { scroll: scrollY, focused });
     entry = history.state ?? Math.random();
     history.replaceState(entry, "");
-    const { path, settings } = currentRoute();
+    const [{ path, settings }, earlier] = [currentRoute(), visited.get(entry)];
     if (shown?.path === path) {
-      const focused = document.activeElement?.id;
+      const around = [];
+      for (let element = active?.parentElement; element; element = element.parentElement)
+        around.push(element);
       shown.view.update?.(settings);
-      if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+      if (!active?.isConnected)
+        focusOn(focused() ?? earlier?.focused() ?? around.find((element) => element.isConnected) ?? main);
       return;
     }
     const [page, id = ""] = path.split("/");
@@ -79,13 +116,26 @@ function startRouter(tabs) {
     fill(main, view.content);
     view.update?.(settings);
     document.title = visible(`${view.title} · ${subject}`);
-    if (shown) main.focus({ preventScroll: true });
-    scrollTo(0, scrolled.get(entry) ?? 0);
+    scrollTo(0, earlier?.scroll ?? 0);
+    if (shown) {
+      const row = active?.id === "to-list" && !earlier ? rowLink(shown.path) : undefined;
+      focusOn(earlier?.focused() ?? row ?? (active?.id ? focused() : undefined) ?? main);
+      row?.scrollIntoView({ block: "center" });
+    }
     shown = { path, view };
   };
   history.scrollRestoration = "manual";
   addEventListener("hashchange", draw);
+  NARROW.addEventListener("change", draw);
   draw();
+}
+
+/**
+ * The link in a table that leads to an item.
+ * @param {string} path
+ */
+function rowLink(path) {
+  return [...document.links].find((link) => link.closest("td") && link.hash.split("?")[0] === address(path));
 }
 
 /**

@@ -13,6 +13,7 @@ function selectionView(selection) {
       title,
       listOf(selected, 30),
     ),
+    el("p.verdict", stages.map(whyKept).join(" ")),
     tableFacts(data),
     top.length > 0 && el("div.figures", topFeaturesCard(selection)),
     stages.map(stageSections),
@@ -22,7 +23,7 @@ function selectionView(selection) {
 }
 
 /** @param {FeatureSelection} selection */
-function topFeaturesCard({ top, learner, split }) {
+function topFeaturesCard({ top, learner, split, stages: [first] }) {
   const lines = MEASURES.slice(0, 3).map(([measure, label], at) => ({
     label,
     style: `s${at}.dots`,
@@ -32,13 +33,45 @@ function topFeaturesCard({ top, learner, split }) {
   }));
   const series = lines.filter((line) => line.points.length);
   const values = series.flatMap((line) => line.points.map(([, y]) => y));
-  const about = `${learner} with the top n features, ranked anew on each part’s training rows; ${split}.`;
+  const about = `${learner} with the top n features, ranked anew on each part’s training rows; ${split}. ${aucMeaning("a positive row", "a negative one")}`;
   return chartCard("The score against the number of features", about, {
     x: roundAxis("Features", 0, top[top.length - 1].features),
     y: roundAxis("Score on held-out rows", Math.min(...values), Math.max(...values), 0.01),
     height: 300,
     series,
+    marker: { x: first.kept.length, label: `${first.method} kept ${number(first.kept.length)}` },
   });
+}
+
+/**
+ * Why a stage kept as many features as it did.
+ * @param {Stage} stage
+ */
+function whyKept({ method, ranking, path, kept }) {
+  const size = number(kept.length);
+  if (method === "pca") {
+    const share = ranking.reduce((sum, ranked) => sum + (ranked.score ?? 0), 0);
+    return `pca kept ${count(kept.length, "component")}: the fewest that cover the share of the variance that was asked for, here ${percent(share)}.`;
+  }
+  const best = bestMove(path, kept);
+  if (!best)
+    return `${method} kept the top ${size} of ${number(ranking.length)}, as its setting “keep” asks, whatever they score.`;
+  const added = kept.length - best.size;
+  const besides =
+    added > 0
+      ? `, and ${number(added)} that ${added > 1 ? "tell" : "tells"} more of the class than of any kept feature`
+      : "";
+  return `${method} kept ${size}: the subset of ${number(best.size)} with the best score that its search found (${score(best.score)})${besides}.`;
+}
+
+/**
+ * The subset that a search kept: the smallest with the best score.
+ * @param {Stage["path"]} path
+ * @param {string[]} kept
+ */
+function bestMove(path, kept) {
+  const moves = path.filter((move) => move.size <= kept.length);
+  return moves.sort((a, b) => (b.score ?? 0) - (a.score ?? 0) || a.size - b.size).at(0);
 }
 
 /** @param {Stage} stage */
@@ -54,7 +87,7 @@ function stageSections({ method, ranked_by, ranking, path, kept }) {
     },
     {
       label: "",
-      style: "extra",
+      style: "picture",
       cell: (ranked) =>
         meter(Math.abs(ranked.score ?? 0) / most, kept.includes(ranked.feature) ? "info" : ""),
     },
@@ -69,7 +102,11 @@ function stageSections({ method, ranked_by, ranking, path, kept }) {
       cell: ({ added, dropped }) =>
         el("code", listOf([...added.map((name) => `+${name}`), ...dropped.map((name) => `−${name}`)])),
     },
-    { label: "Score", style: "number", cell: (move) => score(move.score) },
+    {
+      label: "Score",
+      style: "number",
+      cell: (move) => [move === bestMove(path, kept) && tag("best", "good"), " ", score(move.score)],
+    },
   ];
   return el(
     "div.columns",

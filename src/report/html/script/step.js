@@ -1,11 +1,15 @@
 // One step of a genealogy: what happened to each copy, and the edits.
 
+/** How many missed fixes, and how many shifts, are in view until all are asked for. */
+const FEW_REMARKS = 3;
+
 /**
  * @param {ScanReport} report
  * @param {Genealogy} genealogy
+ * @param {Copy[]} copies
  * @param {Step} step
  */
-function stepView(report, genealogy, step) {
+function stepView(report, genealogy, copies, step) {
   const release = report.releases[step.release];
   const about = [
     date(release.date),
@@ -14,20 +18,28 @@ function stepView(report, genealogy, step) {
   ];
   const tags = patternsOf(step).map((pattern) => tag(patternName(pattern), patternTone(pattern)));
   const fates = Object.entries(FATES).map(([fate, { label }]) => {
-    const lanes = [...step.fates.toLowerCase()].flatMap((letter, lane) => {
-      // A copy can be edited, or lack an edit, and leave in the same step.
-      const also = fate === "o" && "ecl".includes(step.fates[lane]);
-      return letter === fate || also ? [laneLetter(lane)] : [];
-    });
-    return lanes.length > 0 && el("li", fateIcon(fate), `${capitalised(label)}: `, el("b", listOf(lanes)));
+    const lanes = step.fates[fate];
+    return lanes && el("li", fateIcon(fate), `${capitalised(label)}: `, el("b", laneList(lanes)));
   });
-  /** @type {(label: string, ids?: string[]) => Child} */
-  const relatives = (label, ids) =>
-    ids && el("li", label, ...ids.map((id) => genealogyLink(report, id, release.name)));
-  const fixes = report.findings.listed.filter(
-    (finding) => finding.genealogy === genealogy.id && finding.made.release === release.name,
+  /** @type {(verb: string, others?: [string, number[]][]) => Child[]} */
+  const relatives = (verb, others = []) =>
+    others.map(([id, lanes]) =>
+      el("li", el("b", capitalised(laneList(lanes))), ` ${verb} `, genealogyLink(report, id, release.name)),
+    );
+  const fixes = report.findings.listed
+    .filter((finding) => finding.genealogy === genealogy.id && finding.made.release === release.name)
+    .map((finding) =>
+      el(
+        "li.callout",
+        levelTag(finding.level),
+        link(itemAddress("fixes", finding.id), prose(finding.headline)),
+        missedLabel(finding),
+        finding.state !== "open" && stateTag(finding.state),
+      ),
+    );
+  const shifts = (step.shifts ?? []).map(([lane, from, to]) =>
+    el("li.shift", laneBadge(lane), " ", el("code", from), " became ", el("code", to)),
   );
-  const changes = step.changes ?? [];
   const show = `clonefate show ${genealogy.id} --all-edits${report.flags}`;
   return el(
     "div.step",
@@ -37,24 +49,22 @@ function stepView(report, genealogy, step) {
       tags,
       el("span.about", ...about.map((part) => part && el("span", part))),
     ),
-    el(
-      "ul.legend",
-      fates,
-      relatives("Copies came from", step.parents),
-      relatives("Copies went to", step.successors),
-    ),
-    fixes
-      .slice(0, 3)
-      .map(({ id, level, headline }) =>
-        el("p.callout", levelTag(level), link(address(`fixes/${id}`), prose(headline))),
+    el("ul.legend", fates, relatives("came from", step.parents), relatives("went to", step.successors)),
+    fixes.length > 0 &&
+      el(
+        "div",
+        firstFew(fixes, FEW_REMARKS, (items) => el("ul.remarks", items), "missed fix"),
       ),
-    changes.map(
-      ({ lane, shift }) =>
-        shift && el("p.shifts", laneBadge(lane), " ", el("code", shift[0]), " became ", el("code", shift[1])),
-    ),
+    shifts.length > 0 &&
+      el(
+        "div",
+        firstFew(shifts, FEW_REMARKS, (items) => el("ul.remarks", items), "shift"),
+      ),
     el(
       "div.changes",
-      changes.map((change) => change.edits.length > 0 && changeView(report, genealogy, change)),
+      step.changes
+        ?.toSorted((a, b) => a.lane - b.lane)
+        .map((change) => changeView(copies[change.lane], change)),
     ),
     step.omitted &&
       el(
@@ -66,25 +76,41 @@ function stepView(report, genealogy, step) {
 }
 
 /**
- * @param {ScanReport} report
- * @param {Genealogy} genealogy
+ * "A, B and D to K". A copy may be past the lanes that a report has.
+ * @param {number[]} lanes
+ */
+function laneList(lanes = []) {
+  const inSequence = Map.groupBy(
+    lanes.toSorted((a, b) => a - b),
+    (lane, at) => lane - at,
+  );
+  const parts = [...inSequence.values()].flatMap((run) => {
+    const letters = run.map(laneLetter);
+    return run.length > 3 ? `${letters[0]} to ${letters.at(-1)}` : letters;
+  });
+  return listOf(parts, 20) || "another copy";
+}
+
+/**
+ * @param {Copy} copy
  * @param {Change} change
  */
-function changeView(report, genealogy, { lane, edits, lacking = [], follows = [] }) {
-  const [file, name] = genealogy.lanes[lane];
-  /** @param {number[]} lanes */
-  const others = (lanes) => listOf(lanes.toSorted((a, b) => a - b).map(laneLetter)) || "another copy";
-  const reaches = {
-    all: ["info", "As in the other copies"],
-    late: ["good", `Catches up with ${others(follows)}`],
-    own_code: ["", `Not in ${others(lacking)}, which never had this code`],
-    shared_code: ["warn", `Not in ${others(lacking)}, though the code was shared`],
-  };
+function changeView(copy, { edits, then }) {
+  const [file, name] = then ?? [copy.file, copy.name];
+  const reaches = edits.map(
+    ({ reach, lacking, follows }) =>
+      ({
+        all: ["info", "As in the other copies"],
+        late: ["good", `Catches up with ${laneList(follows)}`],
+        own_code: ["", `Not in ${laneList(lacking)}, which never had this code`],
+        shared_code: ["warn", `Not in ${laneList(lacking)}, though the code was shared`],
+      })[reach],
+  );
   return codePanel(
-    [laneBadge(lane), el("code", name), pathLabel(fileName(report.genealogies.paths[file]))],
+    [laneBadge(copy.lane), el("code", name), pathLabel(file)],
     edits.map((edit, at) => {
-      const [tone, words] = reaches[edit.reach];
-      return [edits[at - 1]?.reach !== edit.reach && el(`p.reach.${tone}`, words), excerptView(edit)];
+      const [tone, words] = reaches[at];
+      return [reaches[at - 1]?.[1] !== words && el(`p.reach.${tone}`, words), excerptView(edit)];
     }),
   );
 }

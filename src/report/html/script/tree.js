@@ -16,7 +16,7 @@ function countedFiles({ genealogies, findings }) {
       .slice(0, alive ? size : 0)
       .map(([path]) => ({ path: genealogies.paths[path], copies: 1, harmful, open: 0 }));
   });
-  const open = findings.listed.filter((finding) => finding.state === "open" && finding.level !== "note");
+  const open = strongFindings(findings);
   return counts.concat(open.map(({ missed }) => ({ path: missed.path, copies: 0, harmful: 0, open: 1 })));
 }
 
@@ -93,7 +93,7 @@ function treeView(files, settings) {
         return path.endsWith("/") ? link(here({ in: path, all: null }), name) : name;
       },
     },
-    { label: "", style: "extra", cell: ({ copies }) => meter(copies / (entries[0].copies || 1)) },
+    { label: "", style: "picture", cell: ({ copies }) => meter(copies / (entries[0].copies || 1)) },
     {
       label: "Copies",
       style: "number",
@@ -108,7 +108,7 @@ function treeView(files, settings) {
     {
       label: "Missed fixes",
       style: "number",
-      cell: ({ path, open }) => linked(open, "fixes", { path, level: "warning" }),
+      cell: ({ path, open }) => linked(open, "fixes", { path, level: "error,warning" }),
     },
   ];
   const toggle = () => go({ all: all ? null : 1 }, true);

@@ -13,8 +13,8 @@
  */
 
 /**
- * A copy's code, compared with the first copy of its group.
- * @typedef {{text: string, colours: string, marks: string[], anchors: number[][]}} CopyCode
+ * A copy's code. `colours` and `tokens` are runs, and `gaps` line it up with each earlier copy, as code.rs says.
+ * @typedef {{text: string, colours: string, tokens: string, gaps: number[][]}} CopyCode
  */
 
 /**
@@ -40,25 +40,29 @@
  * @typedef {object} Findings
  * @property {Finding[]} listed
  * @property {number[]} open How many notes, warnings and errors are open, listed or not.
+ * @property {number} late
+ * @property {number} accepted
  * @property {?string} cut
  */
 
 /**
  * @typedef {object} Change
  * @property {number} lane
- * @property {string[]} [shift]
- * @property {number[]} [lacking]
- * @property {number[]} [follows]
- * @property {(Excerpt & {reach: "all" | "late" | "own_code" | "shared_code"})[]} edits
+ * @property {string[]} [then] The copy's path and function in this release, unless they are its lane's.
+ * @property {(Excerpt & {reach: Reach, lacking?: number[], follows?: number[]})[]} edits
+ *
+ * @typedef {"all" | "late" | "own_code" | "shared_code"} Reach
  */
 
 /**
  * @typedef {object} Step
  * @property {number} release
  * @property {string[]} patterns
- * @property {string} fates A key of FATES for each lane, in upper case if the copy stays in the group.
- * @property {string[]} [parents]
- * @property {string[]} [successors]
+ * @property {string} members For each lane, 1 if its copy is in the group afterwards, and else 0.
+ * @property {Record<string, number[] | undefined>} fates The lanes that met each of FATES.
+ * @property {[string, number[]][]} [parents] The genealogies that copies came from, with their lanes.
+ * @property {[string, number[]][]} [successors]
+ * @property {[number, string, string][]} [shifts] A lane, and its path or name before and after.
  * @property {Change[]} [changes]
  * @property {number} [omitted]
  */
@@ -74,6 +78,8 @@
  * @property {number[]} span The releases of its first step, its last step and its latest group.
  * @property {Record<string, number>} patterns
  * @property {[number, string, number, number][]} lanes Path, function, first line and last line.
+ * @property {number[]} [former] Other paths that its copies once had.
+ * @property {[number, boolean]} [diverged] Its last inconsistent step, and whether that changed shared code.
  * @property {number} copies
  * @property {Step[]} steps
  * @property {CopyCode[]} [code]
@@ -88,6 +94,7 @@
  * @property {Release[]} releases
  * @property {?number} tip
  * @property {{release: number, groups: number, harmful: number, open: number}[]} trend
+ * @property {number} files
  * @property {?string} size
  * @property {string} settings
  * @property {string[]} omissions
@@ -111,18 +118,21 @@
  * @property {?number} calibration_error
  * @property {number[][]} roc
  * @property {number[][]} baseline_roc
- * @property {{predicted: number, observed: number}[]} calibration
+ * @property {{predicted: number, observed: number, rows: number}[]} calibration
  */
 
 /**
  * @typedef {object} CheckReport
  * @property {"check"} kind
  * @property {?string} forge
+ * @property {string} flags
  * @property {string} base
  * @property {string} target
  * @property {string} scope
  * @property {?Level} fail_on
+ * @property {number} changed_files
  * @property {boolean} passed
+ * @property {?string} patch For all the findings that fail the gate.
  * @property {string[]} omissions
  * @property {Findings} findings
  * @property {?NewGroup[]} new_groups

@@ -97,3 +97,11 @@ function prose(sentence) {
   const parts = sentence.split(/(`[^`]+`|--[a-z][a-z-]+)/);
   return parts.map((part, at) => (at % 2 ? el("code", part.replaceAll("`", "")) : part));
 }
+
+/**
+ * @param {string} positive
+ * @param {string} negative
+ */
+function aucMeaning(positive, negative) {
+  return `AUC is the chance that ${positive} is ranked above ${negative}: 0.5 is guessing, and 1 is perfect.`;
+}

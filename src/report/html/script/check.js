@@ -1,0 +1,87 @@
+// The page of a check: its result, what fails the gate, and how to clear it.
+
+/** How many of the findings that fail the gate are in view before the remedy. */
+const FEW_FAILURES = 4;
+
+/**
+ * @param {CheckReport} report
+ * @returns {View}
+ */
+function checkView(report) {
+  const { findings, fail_on, omissions, passed } = report;
+  const open = findings.listed.filter((finding) => finding.state === "open");
+  const least = passed || !fail_on ? "warning" : fail_on;
+  const urgent = open.filter(({ level }) => LEVELS.indexOf(level) >= LEVELS.indexOf(least));
+  urgent.sort((a, b) => LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level));
+  const gate = fail_on && (passed ? tag("✓ passed", "good") : tag("✕ failed", "bad"));
+  const tasks = urgent.map((finding) => findingTask(report, [finding], "", urgent.length === 1 && passed));
+  const list =
+    findings.listed.length > urgent.length || urgent.length > FEW_FAILURES ? findingList(report) : undefined;
+  const content = [
+    heading(
+      [gate, el("span", el("b", report.target), " against ", el("b", report.base))],
+      checkTitle(report),
+      checkLead(report),
+    ),
+    tasks.length > 0 &&
+      section(
+        passed ? "Worth a look" : "What fails the gate",
+        null,
+        firstFew(tasks, FEW_FAILURES, (items) => el("ul.tasks", items)),
+      ),
+    !passed && remedySection(report, urgent),
+    omissions.length > 0 && section("What was not checked", null, notes(omissions)),
+    list && section("All findings", null, list.content),
+    report.new_groups && newGroupSection(report.new_groups),
+  ];
+  return { title: checkTitle(report), content, update: list?.update };
+}
+
+/** @param {CheckReport} report */
+function checkTitle({ findings, passed, fail_on, changed_files }) {
+  if (!passed) return `Failed on ${openTally(findings, fail_on ?? "note")}`;
+  const result = fail_on ? "Passed" : "Not gated";
+  if (openCount(findings)) return `${result}, with ${openTally(findings)}`;
+  if (findings.accepted) return `${result}: every missed fix is accepted`;
+  return changed_files ? `${result}: no missed fix was found` : `${result}, with nothing to check`;
+}
+
+/** @param {CheckReport} report */
+function checkLead({ findings, passed, fail_on, scope }) {
+  const { accepted } = findings;
+  return [
+    !passed && "To clear the gate, carry each edit over to its copy, or accept the copy as it is. ",
+    `${capitalised(scope)}. `,
+    accepted > 0 &&
+      `${count(accepted, "copy")} ${accepted > 1 ? "still hold" : "still holds"} the old code, and ${accepted > 1 ? "are" : "is"} accepted. `,
+    fail_on && `The gate fails on ${fail_on === "error" ? "an error" : `a ${fail_on} or worse`}.`,
+  ];
+}
+
+/**
+ * @param {CheckReport} report
+ * @param {Finding[]} failing
+ */
+function remedySection({ patch, flags }, failing) {
+  const byHand = failing.filter((finding) => !finding.patch).length;
+  const file = "clonefate.patch";
+  const mend = patch
+    ? [
+        el(
+          "p",
+          prose(`Review the patch, then run \`git apply ${file}\`.`),
+          byHand > 0 && ` It leaves ${count(byHand, "copy")} to mend by hand.`,
+        ),
+        patchActions(patch, file),
+      ]
+    : el("p", `There is no patch, so mend ${failing.length > 1 ? "each copy" : "the copy"} by hand.`);
+  return el(
+    "div.columns.remedy",
+    section("Either carry the edits over", null, mend),
+    section(
+      "Or accept the copies",
+      failing.length > 1 && "Keep only the ids of those that are right as they are.",
+      acceptForm(failing, flags),
+    ),
+  );
+}
