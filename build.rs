@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-/// Modules that only present results.
-const PRESENTATION: &[&str] = &["cli", "report"];
+/// What only presents or describes results.
+const PRESENTATION: &[&str] = &["README.md", "cli", "report"];
 /// Modules that work on finished release records.
 const LEARNING: &[&str] = &["dataset", "learn", "risk"];
 

@@ -89,8 +89,9 @@ fn a_branch_answers_for_its_own_commits_only() {
 #[test]
 fn the_hook_runs_for_every_extension_of_every_language() {
     let mut extensions = BTreeSet::new();
-    for folder in fs::read_dir(format!("{ROOT}/grammars")).unwrap() {
-        let profile = fs::read_to_string(folder.unwrap().path().join("profile.toml")).unwrap();
+    let entries = fs::read_dir(format!("{ROOT}/grammars")).unwrap().map(|entry| entry.unwrap().path());
+    for folder in entries.filter(|path| path.is_dir()) {
+        let profile = fs::read_to_string(folder.join("profile.toml")).unwrap();
         let profile: toml::Table = profile.parse().unwrap();
         let own = profile["extensions"].as_str().unwrap().split_whitespace();
         extensions.extend(own.map(|extension| extension.replace('+', r"\+")));

@@ -1,5 +1,5 @@
 //! Compares the functions that clonefate finds in a folder with those that Universal Ctags finds.
-//! docs/languages.md has the command and the figures.
+//! grammars/README.md has the command and the figures.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
