@@ -46,7 +46,7 @@ mod similarity;
 pub use config::Settings;
 pub use genealogy::timeline::{Event, Fate, Timeline, timelines};
 pub use pipeline::check::{Check, check};
-pub use pipeline::clones::TreeClones;
+pub use pipeline::clones::{TreeClones, TreePairs};
 pub use pipeline::scan::Scan;
 pub use pipeline::{Error, Progress, Project, open_store};
 pub use risk::{Backtest, Bin, Method, Ranking};

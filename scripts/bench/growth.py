@@ -53,4 +53,4 @@ def copies(clonefate: Path, scratch: Path, gapped: bool) -> Row:
         file.write_text("".join(map(function, range(count))))
         return [clonefate, "clones", file]
 
-    return tenfold(f"{'Type-3' if gapped else 'Type-2'} copies in one group", 1000 if gapped else 10_000, clones)
+    return tenfold(f"{'Type-3' if gapped else 'Type-2'} copies in one group", 10_000, clones)

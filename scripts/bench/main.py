@@ -45,7 +45,7 @@ def measure_all(projects: list[Project], in_depth: list[Project], scratch: Path)
     sections = [
         section("One snapshot: how many times faster than jscpd", projects, Project.snapshot, [
             ("seconds", "`clones`, seconds", "{:.2f}", ""),
-            ("type_3", "against Type-3 mode", times, "2×"),
+            ("type_3", "against Type-3 mode", times, "4×"),
             ("exact", "against exact mode", times, ""),
             ("memory", "less memory", times, "2×"),
             ("blocks", "with blocks", times, ""),

@@ -9,7 +9,7 @@ use clap::ValueEnum;
 
 use super::output;
 use super::shared::Shared;
-use crate::pipeline::clones::TreeClones;
+use crate::pipeline::clones::{TreeClones, TreePairs};
 use crate::report::{clones, clones_xml};
 use crate::source::Source;
 
@@ -58,14 +58,30 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         None => source.whole(),
     };
     // The process ends next, and freeing a large tree piece by piece would only hold that up.
-    let found = ManuallyDrop::new(TreeClones::find(&source, &tree, &settings)?);
+    let places = || TreeClones::find_without_text(&source, &tree, &settings).map(ManuallyDrop::new);
+    let code = || TreeClones::find(&source, &tree, &settings).map(ManuallyDrop::new);
     let file = args.output.as_deref();
     match args.format {
-        Format::Text => output::styled(file, |out| clones::text(out, &found))?,
-        Format::Json => output::raw(file, |out| clones::json(out, &found))?,
-        Format::Bigcloneeval => output::raw(file, |out| clones::bigcloneeval(out, &found))?,
-        Format::Nicad => output::raw(file, |out| clones_xml::nicad(out, &found, &source.name(), &settings))?,
-        Format::Cpd => output::raw(file, |out| clones_xml::cpd(out, &found))?,
+        Format::Text => {
+            let found = places()?;
+            output::styled(file, |out| clones::text(out, &found))?;
+        }
+        Format::Json => {
+            let found = places()?;
+            output::raw(file, |out| clones::json(out, &found))?;
+        }
+        Format::Bigcloneeval => {
+            let pairs = ManuallyDrop::new(TreePairs::read(&source, &tree, &settings)?);
+            output::raw(file, |out| clones::bigcloneeval(out, &pairs))?;
+        }
+        Format::Nicad => {
+            let found = code()?;
+            output::raw(file, |out| clones_xml::nicad(out, &found, &source.name(), &settings))?;
+        }
+        Format::Cpd => {
+            let found = code()?;
+            output::raw(file, |out| clones_xml::cpd(out, &found))?;
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

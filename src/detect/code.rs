@@ -1,23 +1,15 @@
-//! One distinct token sequence, and the rule that makes two of them a clone pair.
+//! The distinct token sequences of a snapshot, prepared for comparison.
 
-use std::cell::OnceCell;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
 
+use super::numbers::Numbers;
+use crate::config::Settings;
 use crate::model::{Digest, FragmentKind, FragmentRef, Kind, Snapshot};
-use crate::similarity::{self, Histogram, Probe, TokenProbe, share_of};
+use crate::similarity::Histogram;
 
-/// The share of real tokens that a pair has in common, unless one is a renaming of the other.
-const REAL_SHARE: f64 = 0.5;
-/// The share of distinct names and literals that a loose pair has in common. Punctuation alone
-/// reaches [`REAL_SHARE`] in much unrelated code.
-const VOCABULARY_SHARE: f64 = 0.25;
-/// From this similarity on a pair is tight, and needs no common vocabulary.
-const TIGHT: f64 = 0.9;
-/// The share of words that carry over between copies. Below the default similarity it falls in step.
-const WORD_SHARE: f64 = 0.55;
-
-/// A token sequence, prepared for comparison. All fragments that spell it share one.
+/// A token sequence. All fragments that spell it share one.
 #[derive(Debug)]
 pub(super) struct Code {
     pub key: u64,
@@ -25,42 +17,15 @@ pub(super) struct Code {
     pub domain: u16,
     /// Equal for sequences that are the same once blinded.
     pub shape: u64,
-    /// Equal for sequences that are consistent renamings of one another.
-    pub renaming: u64,
+    pub kinds: Box<[u8]>,
+    pub histogram: Histogram,
+    /// Its real tokens, as positions in `distinct`.
+    pub symbols: Box<[u32]>,
+    pub distinct: Box<[u32]>,
     /// Its distinct names and literals.
     pub vocabulary: Box<[u32]>,
-    pub histogram: Histogram,
-    pub kinds: Box<[u8]>,
-    ids: Box<[u32]>,
     /// How many of its tokens are names and literals.
-    words: usize,
-}
-
-/// How alike a clone pair is, as shares of the longer fragment.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Likeness {
-    pub blinded: f32,
-    pub real: f32,
-}
-
-/// What a sequence asks of a partner. A pair must satisfy both sides.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Demand {
-    /// With this many words in common, the two are related.
-    words: u32,
-    /// The blinded tokens in common, if they are.
-    pub if_related: u32,
-    if_unrelated: u32,
-}
-
-impl Demand {
-    /// The blinded tokens that a pair needs in common, given how many words it shares.
-    #[inline]
-    pub fn with(self, other: Self, shared_words: u32) -> usize {
-        let related = shared_words >= self.words.max(other.words);
-        let least = |demand: Self| if related { demand.if_related } else { demand.if_unrelated };
-        least(self).max(least(other)) as usize
-    }
+    pub words: usize,
 }
 
 impl Code {
@@ -71,35 +36,33 @@ impl Code {
     }
 
     pub fn new(snapshot: &Snapshot, at: FragmentRef) -> Self {
-        let tokens = snapshot.tokens(at);
-        let is_block = snapshot.fragment(at).kind != FragmentKind::Function;
-        let domain = u16::from(snapshot.file(at).parsed.family) << 1 | u16::from(is_block);
-        let kinds: Box<[u8]> = tokens.kinds.iter().map(|kind| kind.0).collect();
-        let mut first_seen = FxHashMap::with_capacity_and_hasher(tokens.len() / 3, Default::default());
-        let mut names = Vec::with_capacity(tokens.len() / 2);
-        let mut vocabulary = Vec::new();
-        for (&id, &kind) in tokens.ids.iter().zip(tokens.kinds) {
-            if kind == Kind::NAME {
-                let next = first_seen.len() as u32;
-                names.push(*first_seen.entry(id).or_insert(next));
-            } else if kind == Kind::LITERAL {
-                vocabulary.push(id);
-            }
+        let (file, fragment) = (&snapshot.file(at).parsed, snapshot.fragment(at));
+        let tokens = fragment.tokens.start as usize..fragment.tokens.end as usize;
+        let (ids, kinds) = (&file.tokens.ids[tokens.clone()], &file.tokens.kinds[tokens]);
+        let domain = u16::from(file.family) << 1 | u16::from(fragment.kind != FragmentKind::Function);
+
+        let mut numbers = Numbers::with_room(ids.len());
+        let symbols: Box<[u32]> = ids.iter().map(|&id| numbers.add(id) - 1).collect();
+        let (mut distinct, mut is_word) = (vec![0; numbers.count()], vec![false; numbers.count()]);
+        let mut words = 0;
+        for ((&symbol, &id), kind) in symbols.iter().zip(ids).zip(kinds) {
+            distinct[symbol as usize] = id;
+            is_word[symbol as usize] |= kind.is_word();
+            words += usize::from(kind.is_word());
         }
-        vocabulary.extend(first_seen.keys());
-        vocabulary.sort_unstable();
-        vocabulary.dedup();
-        let shape = Digest::default().number(domain.into()).bytes(&kinds);
+        let mut vocabulary = Vec::with_capacity(is_word.iter().filter(|&&is| is).count());
+        vocabulary.extend(distinct.iter().zip(is_word).filter_map(|(&id, is)| is.then_some(id)));
+        let kinds: Box<[u8]> = kinds.iter().map(|kind| kind.0).collect();
         Self {
             key: Self::key_of(snapshot, at),
             domain,
-            shape: shape.finish(),
-            renaming: shape.tokens(&names).finish(),
-            vocabulary: vocabulary.into(),
+            shape: Digest::default().number(domain.into()).bytes(&kinds).finish(),
             histogram: Histogram::new(kinds.iter().map(|&kind| kind.into())),
             kinds,
-            ids: tokens.ids.into(),
-            words: tokens.kinds.iter().filter(|kind| kind.is_word()).count(),
+            symbols,
+            distinct: distinct.into(),
+            vocabulary: vocabulary.into(),
+            words,
         }
     }
 
@@ -107,83 +70,55 @@ impl Code {
         self.kinds.len()
     }
 
-    /// What this sequence asks of a partner.
-    pub fn demand(&self, similarity: f64) -> Demand {
-        Demand {
-            words: share_of(self.vocabulary.len(), VOCABULARY_SHARE) as u32,
-            if_related: share_of(self.len(), similarity) as u32,
-            if_unrelated: share_of(self.len(), similarity.max(TIGHT)) as u32,
-        }
-    }
-
-    /// Whether a person would call a clone pair copies, and not just code in the same idiom: most of
-    /// their names and literals carry over, as they are or under a steady new name.
-    pub fn is_copy_of(&self, other: &Code, likeness: Likeness, similarity: f64) -> bool {
-        let words = self.words.max(other.words);
-        let least = share_of(words, WORD_SHARE * (similarity / 0.7).min(1.0));
-        let common = (likeness.real * self.len().max(other.len()) as f32).round() as usize;
-        let other_tokens = (self.len() - self.words).min(other.len() - other.words);
-        self.shape == other.shape || common >= other_tokens + least || self.words_carried_over(other) >= least
-    }
-
-    fn is_word(&self, at: usize) -> bool {
+    pub fn is_word(&self, at: usize) -> bool {
         Kind(self.kinds[at]).is_word()
     }
 
-    /// A word that lines up with another only once proves nothing.
-    fn words_carried_over(&self, other: &Code) -> usize {
-        let aligned = similarity::align_lists([&self.ids, &other.ids], [&self.kinds, &other.kinds]);
-        let words = aligned.into_iter().filter(|&(i, _)| self.is_word(i));
-        let mut pairs: Vec<(u32, u32)> = words.map(|(i, j)| (self.ids[i], other.ids[j])).collect();
-        pairs.sort_unstable();
-        let uses = |code: &Code, word| code.ids.iter().filter(|&&id| id == word).count();
-        let carries = |same: &&[(u32, u32)]| {
-            let (a, b) = same[0];
-            a == b || (same.len() > 1 && 2 * same.len() > uses(self, a).max(uses(other, b)))
-        };
-        pairs.chunk_by(|a, b| a == b).filter(carries).map(<[_]>::len).sum()
-    }
-
-    /// Whether the names that line up stand for one another throughout.
-    fn is_renaming_of(&self, other: &Code) -> bool {
-        let (mut forward, mut backward) = (FxHashMap::default(), FxHashMap::default());
-        similarity::matched(&similarity::diff(&self.kinds, &other.kinds), self.len())
-            .into_iter()
-            .filter(|&(i, _)| self.kinds[i] == Kind::NAME.0)
-            .map(|(i, j)| (self.ids[i], other.ids[j]))
-            .all(|(a, b)| *forward.entry(a).or_insert(b) == b && *backward.entry(b).or_insert(a) == a)
+    /// How often each of its distinct tokens occurs.
+    pub fn uses(&self) -> Vec<u32> {
+        let mut uses = vec![0; self.distinct.len()];
+        self.symbols.iter().for_each(|&symbol| uses[symbol as usize] += 1);
+        uses
     }
 }
 
-/// Compares one sequence with many. What it needs for that is built on first use.
-pub(super) struct Comparer<'a> {
-    code: &'a Code,
-    blinded: OnceCell<Probe>,
-    real: OnceCell<TokenProbe<u32>>,
+/// A sequence that is compared, and the fragments that spell it, in order.
+#[derive(Debug)]
+pub(super) struct Node {
+    pub code: Arc<Code>,
+    pub fragments: Vec<FragmentRef>,
 }
 
-impl<'a> Comparer<'a> {
-    pub fn new(code: &'a Code) -> Self {
-        Self { code, blinded: OnceCell::new(), real: OnceCell::new() }
-    }
-
-    /// Whether the two are a clone pair, and how alike. `least` comes from [`Demand::with`].
-    pub fn compare(&self, other: &Code, least: usize) -> Option<Likeness> {
-        let code = self.code;
-        let longer = code.len().max(other.len());
-        let blinded = if code.shape == other.shape {
-            longer
-        } else {
-            self.blinded.get_or_init(|| Probe::new(&code.kinds)).lcs_at_least(&other.kinds, least)?
-        };
-        let real = self.real.get_or_init(|| TokenProbe::new(&code.ids)).lcs_at_least(&other.ids, 0)?;
-        // Both orders of a pair must give one answer, and a diff is not symmetric.
-        let (a, b) = if code.key < other.key { (code, other) } else { (other, code) };
-        let is_pair = real >= share_of(longer, REAL_SHARE)
-            || (blinded >= share_of(longer, TIGHT) && a.is_renaming_of(b));
-        is_pair.then_some(Likeness {
-            blinded: blinded as f32 / longer as f32,
-            real: real as f32 / longer as f32,
+/// A snapshot's nodes by domain, length and key. `known` may have the code for a key at hand.
+pub(super) fn nodes(
+    snapshot: &Snapshot,
+    settings: &Settings,
+    known: impl Fn(u64) -> Option<Arc<Code>> + Sync,
+) -> Vec<Node> {
+    let mut keyed: Vec<(u64, FragmentRef)> = (snapshot.fragments())
+        .filter(|&at| is_eligible(snapshot, at, settings))
+        .map(|at| (Code::key_of(snapshot, at), at))
+        .collect();
+    keyed.par_sort_unstable();
+    // In the order of the files, the tokens are read from memory as they lie there.
+    let mut texts: Vec<_> = keyed.chunk_by(|a, b| a.0 == b.0).collect();
+    texts.par_sort_unstable_by_key(|same| same[0].1);
+    let mut nodes: Vec<Node> = (texts.par_iter())
+        .map(|same| Node {
+            code: known(same[0].0).unwrap_or_else(|| Arc::new(Code::new(snapshot, same[0].1))),
+            fragments: same.iter().map(|&(_, at)| at).collect(),
         })
+        .collect();
+    nodes.par_sort_by_cached_key(|node| (node.code.domain, node.code.len() as u32, node.code.key));
+    nodes
+}
+
+/// Whether a fragment is large enough to be a clone, and mostly not switched off by ignore comments.
+pub(super) fn is_eligible(snapshot: &Snapshot, at: FragmentRef, settings: &Settings) -> bool {
+    let fragment = snapshot.fragment(at);
+    let tokens = fragment.tokens.len() as u32;
+    tokens >= settings.min_tokens && fragment.end_line - fragment.start_line + 1 >= settings.min_lines && {
+        let ignored = snapshot.file(at).parsed.ignored_among(&fragment.tokens);
+        2 * ignored < tokens && tokens - ignored >= settings.min_tokens
     }
 }

@@ -3,24 +3,26 @@
 
 mod cluster;
 mod code;
+mod compare;
+mod index;
+mod numbers;
 mod pairs;
 #[cfg(test)]
 mod tests;
-
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::Settings;
 use crate::model::{CloneType, Digest, FragmentRef, GenealogyId, Snapshot};
-use cluster::Edge;
-use code::Code;
-use pairs::CodePair;
+use cluster::{Cluster, Edge};
+use code::{Code, Node};
+use index::Index;
+use pairs::{Graph, Pair};
 
-/// Past this many renamings of one fragment, one of them stands for all, since their pairs would
-/// grow with the square.
-pub const CROWD: usize = 500;
+/// A text with this many clones is not compared with them all, since their pairs would grow with the
+/// square. Unit tests reach it with less.
+pub const CROWD: usize = if cfg!(test) { 12 } else { 256 };
 
 /// Fragments that are copies of one another.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +38,7 @@ pub struct Clones {
 impl Clones {
     /// The tokens of all its copies but the longest.
     pub fn spare_tokens(&self, snapshot: &Snapshot) -> usize {
-        let lengths = || self.fragments.iter().map(|&at| snapshot.tokens(at).len());
+        let lengths = || self.fragments.iter().map(|&at| snapshot.fragment(at).tokens.len());
         lengths().sum::<usize>() - lengths().max().unwrap_or(0)
     }
 
@@ -48,25 +50,16 @@ impl Clones {
     }
 }
 
-/// A sequence that is compared, and the fragments that it stands for.
-#[derive(Debug)]
-struct Node {
-    code: Arc<Code>,
-    fragments: Vec<FragmentRef>,
-}
-
 /// The clones of one snapshot.
 #[derive(Debug, Default)]
 pub struct Detection {
     /// The groups, by their first fragment.
     pub groups: Vec<Clones>,
-    /// How many fragments were compared through a representative; see [`CROWD`].
+    /// How many fragments were not compared with all their clones; see [`CROWD`].
     pub crowded: u32,
-    codes: FxHashMap<u64, Arc<Code>>,
-    /// Sorted by key.
     nodes: Vec<Node>,
     node_of: FxHashMap<u64, u32>,
-    pairs: Vec<CodePair>,
+    graph: Graph,
 }
 
 impl Detection {
@@ -74,88 +67,55 @@ impl Detection {
     pub fn new(snapshot: &Snapshot, settings: &Settings, previous: Option<&Detection>) -> Self {
         let none = Detection::default();
         let previous = previous.unwrap_or(&none);
-        let mut nodes = distinct_code(snapshot, settings, &previous.codes);
-        let codes = nodes.iter().map(|node| (node.code.key, node.code.clone())).collect();
-        let crowded = fold_crowds(&mut nodes);
+        let known = |key| previous.node_of.get(&key).map(|&node| previous.nodes[node as usize].code.clone());
+        let nodes = code::nodes(snapshot, settings, known);
         let node_of: FxHashMap<u64, u32> = nodes.iter().map(|node| node.code.key).zip(0..).collect();
+        let successors: Vec<_> =
+            previous.nodes.iter().map(|node| node_of.get(&node.code.key).copied()).collect();
+        let mut graph = Graph::new(&nodes, settings.similarity, &previous.graph, &successors);
+        let clusters = clusters(snapshot, &nodes, &mut graph, settings.similarity);
 
-        let (known, fresh): (Vec<&Code>, Vec<&Code>) =
-            nodes.iter().map(|node| &*node.code).partition(|code| previous.node_of.contains_key(&code.key));
-        let mut pairs = pairs::find(fresh, &known, settings.similarity);
-        pairs.extend(
-            previous.pairs.iter().filter(|pair| pair.keys.iter().all(|key| node_of.contains_key(key))),
-        );
-
-        let mut detection = Self { groups: Vec::new(), crowded, codes, nodes, node_of, pairs };
-        detection.groups = without_nested(snapshot, detection.partition(snapshot, settings.similarity));
+        let crowded = nodes.iter().zip(&graph.crowded).filter(|(_, crowded)| **crowded);
+        let crowded = crowded.map(|(node, _)| node.fragments.len() as u32).sum();
+        let mut detection = Self { groups: Vec::new(), crowded, nodes, node_of, graph };
+        detection.groups = without_nested(snapshot, detection.groups_of(snapshot, &clusters));
         detection
     }
 
-    /// Every clone pair, before grouping, in order. In a crowd, fragments pair with its first only.
-    pub fn pairs(&self, snapshot: &Snapshot) -> Vec<[FragmentRef; 2]> {
-        fn leaders(node: &Node) -> &[FragmentRef] {
-            &node.fragments[..if node.fragments.len() > CROWD { 1 } else { node.fragments.len() }]
-        }
-        let mut pairs = Vec::new();
-        for node in &self.nodes {
-            for (at, &a) in leaders(node).iter().enumerate() {
-                pairs.extend(node.fragments[at + 1..].iter().map(|&b| [a, b]));
-            }
-        }
-        for pair in &self.pairs {
-            let [left, right] = self.ends(pair).map(|node| leaders(&self.nodes[node as usize]));
-            pairs.extend(left.iter().flat_map(|&a| right.iter().map(move |&b| [a.min(b), a.max(b)])));
-        }
-        pairs.retain(|&[a, b]| !holds(snapshot, a, b));
-        pairs.par_sort_unstable();
-        pairs
-    }
-
-    fn ends(&self, pair: &CodePair) -> [u32; 2] {
-        pair.keys.map(|key| self.node_of[&key])
-    }
-
-    fn partition(&mut self, snapshot: &Snapshot, similarity: f64) -> Vec<Clones> {
-        let only_nested = |edge: &Edge| match edge.nodes.map(|node| &self.nodes[node as usize].fragments[..])
-        {
-            [&[a], &[b]] => holds(snapshot, a.min(b), a.max(b)),
-            _ => false,
+    /// How many pairs of fragments were found. That is fewer than [`each_pair`] gives only in a crowd.
+    pub fn pair_count(&self, snapshot: &Snapshot) -> usize {
+        let held = |outers: &[FragmentRef], inners: &[FragmentRef]| -> usize {
+            let after = |outer| &inners[inners.partition_point(|&inner| inner <= outer)..];
+            outers.iter().map(|&outer| after(outer).partition_point(|&at| holds(snapshot, outer, at))).sum()
         };
-        let mut edges: Vec<Edge> = (self.pairs.iter().zip(0..))
-            .map(|(pair, at)| Edge { nodes: self.ends(pair), likeness: pair.likeness, pair: at })
-            .filter(|edge| !only_nested(edge))
-            .collect();
-        let cluster_of = cluster::partition(self.nodes.len(), &mut edges, |edge| {
-            let [a, b] = edge.nodes.map(|node| &self.nodes[node as usize].code);
-            *self.pairs[edge.pair as usize]
-                .is_copy
-                .get_or_insert_with(|| a.is_copy_of(b, edge.likeness, similarity))
-        });
+        let between = |pair: &Pair| {
+            let [a, b] = pair.nodes.map(|node| &self.nodes[node as usize].fragments);
+            a.len() * b.len() - held(a, b) - held(b, a)
+        };
+        let identical = self.nodes.iter().map(|node| node.fragments.len() * (node.fragments.len() - 1) / 2);
+        identical.chain(self.graph.pairs.iter().map(between)).sum()
+    }
 
-        let mut similarities: FxHashMap<u32, (f64, u32)> = FxHashMap::default();
-        for edge in &edges {
-            let [a, b] = edge.nodes.map(|node| cluster_of[node as usize]);
-            if a == b {
-                let (sum, count) = similarities.entry(a).or_default();
-                *sum += f64::from(edge.likeness.blinded);
-                *count += 1;
+    /// A group for each cluster, and for each other text that has several fragments.
+    fn groups_of(&self, snapshot: &Snapshot, clusters: &[Cluster]) -> Vec<Clones> {
+        let mut cluster_of = vec![None; self.nodes.len()];
+        for (at, cluster) in clusters.iter().enumerate() {
+            cluster.nodes.iter().for_each(|&node| cluster_of[node as usize] = Some(at));
+        }
+        let mut members: Vec<_> = clusters.iter().map(|cluster| (Vec::new(), cluster.similarity)).collect();
+        for (node, &centre) in self.nodes.iter().zip(&self.graph.centres) {
+            match cluster_of[centre as usize] {
+                Some(at) => members[at].0.extend(&node.fragments),
+                None if node.fragments.len() > 1 => members.push((node.fragments.clone(), 1.0)),
+                None => {}
             }
         }
-        let mut clusters: FxHashMap<u32, Vec<FragmentRef>> = FxHashMap::default();
-        for (node, cluster) in self.nodes.iter().zip(&cluster_of) {
-            if node.fragments.len() > 1 || similarities.contains_key(cluster) {
-                clusters.entry(*cluster).or_default().extend(&node.fragments);
-            }
-        }
-        let mut groups: Vec<Clones> = (clusters.into_iter())
-            .filter_map(|(cluster, mut fragments)| {
+        let mut groups: Vec<Clones> = (members.into_par_iter())
+            .filter_map(|(mut fragments, similarity)| {
                 fragments.sort_unstable();
                 fragments.dedup_by(|inner, outer| holds(snapshot, *outer, *inner));
                 let clone_type = self.clone_type(snapshot, &fragments);
-                let similarity = match similarities.get(&cluster) {
-                    Some(&(sum, count)) if clone_type == CloneType::Gapped => (sum / f64::from(count)) as f32,
-                    _ => 1.0,
-                };
+                let similarity = if clone_type == CloneType::Gapped { similarity } else { 1.0 };
                 (fragments.len() > 1).then_some(Clones { fragments, clone_type, similarity })
             })
             .collect();
@@ -168,7 +128,7 @@ impl Detection {
             |key: &dyn Fn(FragmentRef) -> u64| fragments.iter().all(|&at| key(at) == key(fragments[0]));
         if all_equal(&|at| snapshot.fragment(at).hash) {
             CloneType::Exact
-        } else if all_equal(&|at| self.codes[&Code::key_of(snapshot, at)].shape) {
+        } else if all_equal(&|at| self.nodes[self.node_of[&Code::key_of(snapshot, at)] as usize].code.shape) {
             CloneType::Renamed
         } else {
             CloneType::Gapped
@@ -176,51 +136,49 @@ impl Detection {
     }
 }
 
+/// Hands every clone pair to `found`, crowds included, until it fails. Few are held at a time. The
+/// order depends on the snapshot alone, and each pair has its earlier fragment first.
+pub fn each_pair<E>(
+    snapshot: &Snapshot,
+    settings: &Settings,
+    mut found: impl FnMut(FragmentRef, FragmentRef) -> Result<(), E>,
+) -> Result<(), E> {
+    let nodes = code::nodes(snapshot, settings, |_| None);
+    let all: Vec<u32> = (0..nodes.len() as u32).collect();
+    let index = Index::new(&nodes, &all, settings.similarity);
+    for batch in all.chunks(32 * rayon::current_num_threads()) {
+        let clones = batch.par_iter().map(|&node| index.clones_of(node, usize::MAX, |_| true));
+        for (&node, clones) in batch.iter().zip(clones.collect::<Vec<_>>()) {
+            let ours = &nodes[node as usize].fragments;
+            let theirs = || clones.iter().flat_map(|&(other, _)| &nodes[other as usize].fragments);
+            for (at, &a) in ours.iter().enumerate() {
+                (ours[at + 1..].iter().chain(theirs()))
+                    .map(|&b| (a.min(b), a.max(b)))
+                    .filter(|&(a, b)| !holds(snapshot, a, b))
+                    .try_for_each(|(a, b)| found(a, b))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Partitions the graph. A centre stands for the nodes that it took.
+fn clusters(snapshot: &Snapshot, nodes: &[Node], graph: &mut Graph, similarity: f64) -> Vec<Cluster> {
+    let only_nested = |pair: &Pair| match pair.nodes.map(|node| &nodes[node as usize].fragments[..]) {
+        [&[a], &[b]] => holds(snapshot, a.min(b), a.max(b)),
+        _ => false,
+    };
+    let edges = graph.pairs.par_iter_mut().filter(|pair| !only_nested(pair)).map(|pair| {
+        let [a, b] = pair.nodes.map(|node| nodes[node as usize].code.key);
+        let ends = pair.nodes.map(|node| graph.centres[node as usize]);
+        Edge { nodes: ends, likeness: pair.likeness, keys: [a.min(b), a.max(b)], pair }
+    });
+    cluster::partition(nodes.len(), edges.collect(), |pair| pair.is_copy(nodes, similarity))
+}
+
 /// Whether `outer` holds `inner`, which does not come before it.
 fn holds(snapshot: &Snapshot, outer: FragmentRef, inner: FragmentRef) -> bool {
     outer.file == inner.file && snapshot.fragment(inner).tokens.start < snapshot.fragment(outer).tokens.end
-}
-
-/// Whether a fragment is large enough to be a clone, and mostly not switched off by ignore comments.
-fn is_eligible(snapshot: &Snapshot, at: FragmentRef, settings: &Settings) -> bool {
-    let fragment = snapshot.fragment(at);
-    let tokens = fragment.tokens.len() as u32;
-    tokens >= settings.min_tokens && fragment.end_line - fragment.start_line + 1 >= settings.min_lines && {
-        let ignored = snapshot.file(at).parsed.ignored_among(&fragment.tokens);
-        2 * ignored < tokens && tokens - ignored >= settings.min_tokens
-    }
-}
-
-fn distinct_code(snapshot: &Snapshot, settings: &Settings, known: &FxHashMap<u64, Arc<Code>>) -> Vec<Node> {
-    let mut keyed: Vec<(u64, FragmentRef)> = (snapshot.fragments())
-        .filter(|&at| is_eligible(snapshot, at, settings))
-        .map(|at| (Code::key_of(snapshot, at), at))
-        .collect();
-    keyed.sort_unstable();
-    (keyed.par_chunk_by(|a, b| a.0 == b.0))
-        .map(|same| Node {
-            code: known.get(&same[0].0).cloned().unwrap_or_else(|| Arc::new(Code::new(snapshot, same[0].1))),
-            fragments: same.iter().map(|&(_, at)| at).collect(),
-        })
-        .collect()
-}
-
-/// Folds each crowd of renamings into its first node, and counts the fragments so folded.
-fn fold_crowds(nodes: &mut Vec<Node>) -> u32 {
-    let mut sizes: FxHashMap<u64, usize> = FxHashMap::default();
-    nodes.iter().for_each(|node| *sizes.entry(node.code.renaming).or_default() += node.fragments.len());
-    sizes.retain(|_, size| *size > CROWD);
-    let mut leaders: FxHashMap<u64, usize> = FxHashMap::default();
-    for at in 0..nodes.len() {
-        if sizes.contains_key(&nodes[at].code.renaming) {
-            let leader = *leaders.entry(nodes[at].code.renaming).or_insert(at);
-            let fragments = std::mem::take(&mut nodes[at].fragments);
-            nodes[leader].fragments.extend(fragments);
-        }
-    }
-    leaders.into_values().for_each(|leader| nodes[leader].fragments.sort_unstable());
-    nodes.retain(|node| !node.fragments.is_empty());
-    sizes.values().sum::<usize>() as u32
 }
 
 /// Drops each group that says nothing new, because its fragments lie one in each of another group's.

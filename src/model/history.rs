@@ -119,7 +119,7 @@ pub struct Tally {
     /// Their paths.
     #[serde(default)]
     pub paths_with_errors: Vec<Arc<str>>,
-    /// Fragments that were compared through one representative, because they have so many renamed copies.
+    /// Fragments that were not compared with all their clones, because they have so many.
     pub crowded: u32,
     /// Files left out on purpose.
     pub left_out: LeftOut,

@@ -1,10 +1,10 @@
 //! The clones of one tree.
 
 use super::Error;
-use super::snapshot::Loader;
+use super::snapshot::{Loaded, Loader};
 use crate::config::Settings;
-use crate::detect::Detection;
-use crate::model::{Snapshot, Tally};
+use crate::detect::{self, Detection};
+use crate::model::{FragmentRef, Snapshot, Tally};
 use crate::source::{Source, Tree};
 
 /// One tree and its clones.
@@ -13,17 +13,51 @@ pub struct TreeClones {
     pub snapshot: Snapshot,
     /// The tree's size, and what was not analysed.
     pub tally: Tally,
-    /// Its pairs, and its groups with the most duplicated code first.
+    /// Its groups, with the most duplicated code first.
     pub detection: Detection,
 }
 
 impl TreeClones {
     /// Reads a tree and finds its clones. No store is involved.
     pub fn find(source: &Source, tree: &Tree, settings: &Settings) -> Result<Self, Error> {
-        let loaded = Loader::new(source, settings).load(tree, None)?;
+        Ok(Self::among(Loader::new(source, settings).load(tree, None)?, settings))
+    }
+
+    /// The same for a report that names places and shows no code.
+    pub(crate) fn find_without_text(
+        source: &Source,
+        tree: &Tree,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        Ok(Self::among(Loader::new(source, settings).without_text().load(tree, None)?, settings))
+    }
+
+    fn among(loaded: Loaded, settings: &Settings) -> Self {
         let mut detection = Detection::new(&loaded.snapshot, settings, None);
         detection.groups.sort_by_cached_key(|group| std::cmp::Reverse(group.spare_tokens(&loaded.snapshot)));
         let tally = Tally { crowded: detection.crowded, ..loaded.tally };
-        Ok(Self { snapshot: loaded.snapshot, tally, detection })
+        Self { snapshot: loaded.snapshot, tally, detection }
+    }
+}
+
+/// One tree and its clone pairs, which can be too many to hold.
+pub struct TreePairs<'a> {
+    /// The analysed files, without their text and their tokens' spans.
+    pub snapshot: Snapshot,
+    settings: &'a Settings,
+}
+
+impl<'a> TreePairs<'a> {
+    /// Reads a tree. No store is involved.
+    pub fn read(source: &Source, tree: &Tree, settings: &'a Settings) -> Result<Self, Error> {
+        Ok(Self {
+            snapshot: Loader::new(source, settings).without_text().load(tree, None)?.snapshot,
+            settings,
+        })
+    }
+
+    /// Hands each pair to `found` as the search goes on, until that fails.
+    pub fn each<E>(&self, found: impl FnMut(FragmentRef, FragmentRef) -> Result<(), E>) -> Result<(), E> {
+        detect::each_pair(&self.snapshot, self.settings, found)
     }
 }

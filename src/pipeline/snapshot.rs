@@ -15,6 +15,7 @@ pub struct Loader<'a> {
     source: &'a Source,
     settings: &'a Settings,
     parser: Parser,
+    keeps_text: bool,
 }
 
 /// A tree, parsed.
@@ -47,7 +48,13 @@ impl Outcome {
 impl<'a> Loader<'a> {
     /// A loader with an empty cache.
     pub fn new(source: &'a Source, settings: &'a Settings) -> Self {
-        Self { source, settings, parser: Parser::new(settings.granularity) }
+        Self { source, settings, parser: Parser::new(settings.granularity), keeps_text: true }
+    }
+
+    /// Keeps of each file only its fragments and its tokens' ids and kinds, which is all that clone
+    /// detection reads, and a quarter of the memory. Such a file gives no token slices.
+    pub fn without_text(self) -> Self {
+        Self { keeps_text: false, ..self }
     }
 
     /// Loads a tree. The files that it has in common with `similar` are not read again.
@@ -118,6 +125,9 @@ impl<'a> Loader<'a> {
     fn finish(&self, mut parsed: ParsedFile) -> Arc<ParsedFile> {
         if self.settings.default_excludes {
             parse::leave_out_tests(&mut parsed);
+        }
+        if !self.keeps_text {
+            (parsed.text, parsed.tokens.spans, parsed.comments) = Default::default();
         }
         Arc::new(parsed)
     }

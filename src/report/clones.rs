@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::terminal::{self, FAINT, KEY, clean, count, paint};
 use super::{json, tally};
-use crate::model::{CloneType, FragmentRef, GenealogyId, Place, Tally};
-use crate::pipeline::clones::TreeClones;
+use crate::model::{CloneType, GenealogyId, Place, SourceFile, Tally};
+use crate::pipeline::clones::{TreeClones, TreePairs};
 
 /// Each group with its copies, and then the totals.
 pub fn text(out: &mut dyn Write, clones: &TreeClones) -> io::Result<()> {
@@ -55,15 +55,19 @@ pub fn json(out: &mut dyn Write, clones: &TreeClones) -> io::Result<()> {
 }
 
 /// Each pair as `dir,file,start,end,dir,file,start,end`.
-pub fn bigcloneeval(out: &mut dyn Write, clones: &TreeClones) -> io::Result<()> {
-    let side = |at: FragmentRef| {
-        let (path, fragment) = (&clones.snapshot.file(at).path, clones.snapshot.fragment(at));
-        let (folder, file) = path.rsplit_once('/').unwrap_or((".", path));
-        (clean(folder), clean(file), fragment.start_line, fragment.end_line)
+pub fn bigcloneeval(out: &mut dyn Write, pairs: &TreePairs) -> io::Result<()> {
+    let name = |file: &SourceFile| {
+        let (folder, file) = file.path.rsplit_once('/').unwrap_or((".", &file.path));
+        [folder, file].map(|part| clean(part).into_owned())
     };
+    let names: Vec<[String; 2]> = pairs.snapshot.files.iter().map(name).collect();
     let mut table = csv::Writer::from_writer(out);
-    for [a, b] in clones.detection.pairs(&clones.snapshot) {
-        table.serialize((side(a), side(b))).map_err(super::csv_error)?;
-    }
+    pairs.each(|a, b| {
+        let sides = [a, b].map(|at| {
+            let fragment = pairs.snapshot.fragment(at);
+            (&names[at.file as usize], fragment.start_line, fragment.end_line)
+        });
+        table.serialize(sides).map_err(super::csv_error)
+    })?;
     table.flush()
 }

@@ -73,7 +73,7 @@ pub fn nicad(out: &mut dyn Write, clones: &TreeClones, name: &str, settings: &Se
         min_lines: settings.min_lines,
         max_lines: snapshot.fragments().map(|at| lines(snapshot, at)).max().unwrap_or(0),
         fragments: clones.tally.fragments,
-        pairs: clones.detection.pairs(snapshot).len(),
+        pairs: clones.detection.pair_count(snapshot),
         classes: classes(clones),
     };
     report.write_into(out)?;

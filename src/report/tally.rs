@@ -60,9 +60,9 @@ pub fn omissions(tally: &Tally) -> Vec<String> {
         lines.push(format!("Parsed with errors, keeping what could be read: {}{others}.", named.join(", ")));
     }
     if tally.crowded > 0 {
-        let crowded = number(tally.crowded as usize);
         lines.push(format!(
-            "{crowded} fragments have {CROWD} or more renamed copies, and were compared through one of them."
+            "Not compared with all their clones, which are {CROWD} or more: {}.",
+            count(tally.crowded as usize, "fragment")
         ));
     }
     lines

@@ -1,5 +1,6 @@
 //! Longest common subsequences, diffs and alignments of token sequences.
 
+mod histogram;
 mod lcs;
 
 use std::hash::Hash;
@@ -8,7 +9,8 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, Token};
 use rustc_hash::FxHashMap;
 
-pub use lcs::{Probe, TokenProbe, lcs_at_least, lcs_len};
+pub use histogram::Histogram;
+pub use lcs::{Probe, lcs_at_least, lcs_len};
 
 use crate::model::TokenSlice;
 
@@ -33,40 +35,6 @@ pub fn keeps_at_least(old: &[u32], new: &[u32], least: usize) -> bool {
 pub fn share_of(length: usize, share: f64) -> usize {
     // Without the margin, 0.7 of 10 would round up to 8.
     (length as f64 * share - 1e-9).ceil() as usize
-}
-
-/// Token counts in a few buckets, from which an upper bound on a common subsequence costs a few
-/// instructions.
-#[derive(Clone, Copy, Debug)]
-pub struct Histogram {
-    counts: [u8; 64],
-    length: u32,
-}
-
-impl Histogram {
-    /// Counts a sequence.
-    pub fn new(tokens: impl IntoIterator<Item = u32>) -> Self {
-        let mut histogram = Self { counts: [0; 64], length: 0 };
-        for token in tokens {
-            let count = &mut histogram.counts[token as usize % 64];
-            *count = count.saturating_add(1);
-            histogram.length += 1;
-        }
-        histogram
-    }
-
-    /// No common subsequence of the two is longer than this. Shared buckets and full counters only
-    /// hide differences, so the bound holds.
-    #[inline]
-    pub fn lcs_bound(&self, other: &Self) -> usize {
-        let apart: u32 = self
-            .counts
-            .iter()
-            .zip(&other.counts)
-            .map(|(&a, &b)| (i32::from(a) - i32::from(b)).unsigned_abs())
-            .sum();
-        ((self.length + other.length - apart) / 2).min(self.length).min(other.length) as usize
-    }
 }
 
 /// Tokens that were replaced by others. Either side may be empty.

@@ -76,6 +76,16 @@ fn pairs_print_for_bigcloneeval_and_a_revision_needs_no_checkout() {
 }
 
 #[test]
+fn a_crowd_is_grouped_round_a_centre_and_reported_and_still_prints_every_pair() {
+    let repo = Repo::plain();
+    repo.write("a.c", (0..300).map(|n| copy(&format!("f{n}"))).collect::<String>());
+    let text = repo.stdout(&["clones"]);
+    assert!(text.contains("1 clone group with 300 copies"), "{text}");
+    assert!(text.contains("Not compared with all their clones, which are 256 or more: 300 fragments."));
+    assert_eq!(repo.stdout(&["clones", "--format", "bigcloneeval"]).lines().count(), 300 * 299 / 2);
+}
+
+#[test]
 fn the_settings_file_applies_and_flags_override_it() {
     let repo = Repo::plain();
     repo.write("a.c", copy("a")).write("b.c", copy("b")).write("clonefate.toml", "min-tokens = 500\n");
