@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::genealogy::to_line_starts;
+use crate::edit::to_line_starts;
 use crate::model::{Kind, TokenSlice, Tokens};
 use crate::similarity::{self, Hunk};
 use crate::{language, parse};

@@ -35,6 +35,7 @@ pub mod pipeline;
 pub mod store;
 
 mod detect;
+mod edit;
 mod genealogy;
 mod highlight;
 mod metrics;
@@ -42,6 +43,8 @@ mod missed_fix;
 mod report;
 mod risk;
 mod similarity;
+mod syntax;
+mod words;
 
 pub use config::Settings;
 pub use genealogy::timeline::{Event, Fate, Timeline, timelines};

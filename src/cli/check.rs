@@ -5,13 +5,14 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::findings::{self, AcceptedFile, FailOn, Format};
+use super::findings::{self, AcceptedFile, FailOn, Format, WeightsFile};
 use super::shared::{Shared, notice};
 use super::{output, project};
 use crate::model::Level;
-use crate::pipeline::check::check;
+use crate::pipeline::acceptances::sift;
+use crate::pipeline::check::check_with;
 use crate::pipeline::risk::NewGroups;
-use crate::report::check::{self as report, Outcome};
+use crate::report::check::{self as report, Hints, Outcome};
 use crate::report::{html, risk};
 
 #[derive(clap::Args)]
@@ -51,20 +52,22 @@ pub struct Args {
     #[command(flatten)]
     accepted: AcceptedFile,
     #[command(flatten)]
+    weights: WeightsFile,
+    #[command(flatten)]
     shared: Shared,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (source, settings) = project::open(args.repo.as_deref(), &[], &args.shared)?;
-    let acceptances = args.accepted.read(&source)?;
+    let acceptances = args.accepted.read(&source, args.staged)?;
     let comparison = source.comparison(args.rev.as_deref(), args.base.as_deref(), args.staged, &settings)?;
     comparison.notices.iter().for_each(|text| notice(&settings, text));
-    let mut check = check(&source, &settings, &comparison)?;
+    let mut check = check_with(&source, &settings, &comparison, &args.weights.read()?)?;
     for skipped in &check.tally.skipped {
         notice(&settings, &format!("{} was not checked: {}", skipped.path, skipped.reason));
     }
     let accepted;
-    (check.findings, accepted) = acceptances.sift(check.findings);
+    (check.findings, accepted) = sift(&acceptances, check.findings, &source, &settings, &comparison.target)?;
 
     let new_groups = args.risk.then(|| NewGroups::find(&source, &settings, &comparison)).transpose()?;
     let new_groups = new_groups.as_ref();
@@ -78,20 +81,27 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let fail_on = args.fail_on.level();
     let outcome =
         Outcome { comparison: &comparison, check: &check, accepted: &accepted, fail_on, new_groups };
+    let given = [("--rev", &args.rev), ("--base", &args.base)]
+        .into_iter()
+        .filter_map(|(flag, value)| Some([flag, value.as_deref()?]));
+    let words = given
+        .flatten()
+        .chain(args.staged.then_some("--staged"))
+        .map(|word| format!(" {}", shlex::try_quote(word).unwrap_or_default()));
+    let flags = project::same_history(args.repo.as_deref(), &[], &args.shared) + &words.collect::<String>();
+    let hints = Hints { flags: &flags, apply: &findings::apply_command(&source) };
     let file = args.output.as_deref();
     match args.format {
-        Format::Text => output::styled(file, |out| report::text(out, &outcome, args.all)),
+        Format::Text => output::styled(file, |out| report::text(out, &outcome, args.all, &hints)),
         Format::Json => output::raw(file, |out| report::json(out, &outcome)),
-        Format::Html => {
-            let flags = project::same_history(args.repo.as_deref(), &[], &args.shared);
-            output::raw(file, |out| html::check(out, &source, &outcome, &flags))
-        }
+        Format::Html => output::raw(file, |out| html::check(out, &source, &outcome, &flags)),
         format => findings::print(
             format,
             file,
             &check.findings,
             args.all || fail_on == Some(Level::Note),
-            &settings,
+            (&source, &settings),
+            &report::summary(&outcome),
         ),
     }?;
     Ok(args.fail_on.exit_code(&check.findings))

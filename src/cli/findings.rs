@@ -9,9 +9,10 @@ use clap::ValueEnum;
 use super::output;
 use super::shared::notice;
 use crate::config::Settings;
+use crate::missed_fix::Weights;
 use crate::missed_fix::accepted::{self, Accepted};
 use crate::model::{Finding, Level, passes};
-use crate::report::findings::{github, gitlab, markdown, patch, sarif};
+use crate::report::findings::{github, gitlab, markdown, patch, position, sarif};
 use crate::report::terminal::count;
 use crate::source::Source;
 
@@ -72,27 +73,60 @@ pub struct AcceptedFile {
 }
 
 impl AcceptedFile {
-    pub fn read(&self, source: &Source) -> Result<Accepted> {
+    /// With `staged`, the project's own file counts only as it is staged.
+    pub fn read(&self, source: &Source, staged: bool) -> Result<Accepted> {
         let file = match &self.path {
             Some(path) => {
                 let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
                 Some((path.display().to_string(), bytes))
             }
+            None if staged => source.staged_file(accepted::FILE_NAME)?,
             None => source.root_file(accepted::FILE_NAME)?,
         };
         Ok(file.map(|(name, bytes)| Accepted::parse(&name, &bytes)).transpose()?.unwrap_or_default())
     }
 }
 
+/// How findings are scored.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct WeightsFile {
+    /// Score findings with the weights in this file, as `make score` writes them
+    #[arg(long = "weights", value_name = "FILE", hide_short_help = true)]
+    weights: Option<PathBuf>,
+}
+
+impl WeightsFile {
+    pub fn read(&self) -> Result<Weights> {
+        let Some(path) = &self.weights else { return Ok(Weights::shipped().clone()) };
+        let text =
+            std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Weights::parse(&text).with_context(|| path.display().to_string())
+    }
+}
+
+/// The command that applies a patch. `git apply` passes over the files outside the folder that it runs in.
+pub fn apply_command(source: &Source) -> String {
+    let here = std::env::current_dir().and_then(|here| here.canonicalize()).ok();
+    match source.root().filter(|root| root.canonicalize().ok() != here) {
+        Some(root) => format!(
+            "git -C {} apply",
+            shlex::try_quote(&root.components().as_path().to_string_lossy()).unwrap_or_default()
+        ),
+        None => "git apply".into(),
+    }
+}
+
 /// Prints findings in one of the formats that hold nothing else. Formats that annotate code or change
-/// it leave notes out, unless `with_notes`.
+/// it leave notes out, unless `with_notes`. `summary` says what was looked at.
 pub fn print(
     format: Format,
     file: Option<&Path>,
     findings: &[Finding],
     with_notes: bool,
-    settings: &Settings,
+    (source, settings): (&Source, &Settings),
+    summary: &[String],
 ) -> Result<()> {
+    summary.iter().filter(|_| format != Format::Markdown).for_each(|line| notice(settings, line));
     let strong = &findings[..findings.partition_point(|finding| with_notes || finding.level > Level::Note)];
     if format != Format::Markdown && strong.len() < findings.len() {
         notice(
@@ -100,18 +134,26 @@ pub fn print(
             &format!("{} left out; --all adds them", count(findings.len() - strong.len(), "note")),
         );
     }
-    let unpatched = strong.iter().filter(|finding| finding.patch.is_none()).count();
-    if format == Format::Patch && unpatched > 0 {
-        notice(
-            settings,
-            &format!("no safe patch for {}, which must be mended by hand", count(unpatched, "finding")),
-        );
+    if format == Format::Patch {
+        for (finding, why) in strong.iter().filter_map(|finding| Some((finding, finding.no_patch.as_ref()?)))
+        {
+            notice(
+                settings,
+                &format!("no safe patch for {} at {}: {why}", finding.id, position(&finding.missed)),
+            );
+        }
+        let command = apply_command(source);
+        if command != "git apply" && strong.iter().any(|finding| finding.patch.is_some()) {
+            notice(settings, &format!("paths start at the project's root, so apply this with `{command}`"));
+        }
     }
     output::raw(file, |out| match format {
         Format::Sarif => sarif::write(out, strong),
         Format::Github => github::write(out, strong),
         Format::Gitlab => gitlab::write(out, strong),
         Format::Patch => patch::write(out, strong),
-        Format::Markdown | Format::Text | Format::Json | Format::Html => markdown::write(out, findings),
+        Format::Markdown | Format::Text | Format::Json | Format::Html => {
+            markdown::write(out, findings, summary)
+        }
     })
 }

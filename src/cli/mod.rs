@@ -6,6 +6,7 @@ mod clones;
 mod export;
 mod findings;
 mod learn;
+mod lookup;
 mod manual;
 pub mod output;
 mod project;
@@ -18,7 +19,8 @@ mod show;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::report::terminal::clean;
 
@@ -67,9 +69,40 @@ enum Command {
     Man(manual::ManArgs),
 }
 
+/// The shared flags that a command does not use. It does not offer them, but a script may give every command the same.
+const UNUSED: [(&str, &[&str]); 5] = [
+    ("check", &["until", "db"]),
+    ("accept", &["horizon", "seed"]),
+    ("show", &["seed"]),
+    ("clones", &["tags", "until", "horizon", "seed", "db"]),
+    ("releases", &["min_tokens", "min_lines", "similarity", "granularity", "horizon", "seed", "db"]),
+];
+
+fn command() -> clap::Command {
+    let hide = |command: clap::Command, flags: &[&str]| {
+        flags.iter().fold(command, |command, flag| command.mut_arg(flag, |arg| arg.hide(true)))
+    };
+    UNUSED
+        .iter()
+        .fold(Cli::command(), |all, (name, flags)| all.mut_subcommand(name, |command| hide(command, flags)))
+}
+
+fn parse() -> Cli {
+    let matches = command().get_matches();
+    for (name, flags) in UNUSED {
+        let Some(given) = matches.subcommand_matches(name).filter(|given| !given.get_flag("quiet")) else {
+            continue;
+        };
+        for flag in flags.iter().filter(|flag| given.value_source(flag) == Some(ValueSource::CommandLine)) {
+            anstream::eprintln!("note: --{} has no effect on `{name}`", flag.replace('_', "-"));
+        }
+    }
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+}
+
 /// Runs the command line. The exit code is 0 for success, 1 for a failed gate and 2 for an error.
 pub fn main() -> ExitCode {
-    run(Cli::parse().command).unwrap_or_else(|error| {
+    run(parse().command).unwrap_or_else(|error| {
         print_error(&format!("{error:#}"));
         ExitCode::from(2)
     })
@@ -80,8 +113,8 @@ fn print_error(message: &str) {
     anstream::eprintln!("error: {}", lines.join("\n"));
 }
 
-fn run(command: Command) -> Result<ExitCode> {
-    match command {
+fn run(given: Command) -> Result<ExitCode> {
+    match given {
         Command::Releases(args) => releases::run(&args),
         Command::Scan(args) => scan::run(&args),
         Command::Check(args) => check::run(&args),
@@ -91,7 +124,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Show(args) => show::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Learn(args) => learn::run(&args),
-        Command::Completions(args) => manual::completions(&args, Cli::command()),
-        Command::Man(args) => manual::man(&args, Cli::command()),
+        Command::Completions(args) => manual::completions(&args, command()),
+        Command::Man(args) => manual::man(&args, command()),
     }
 }

@@ -1,6 +1,7 @@
 //! What the commands that read a whole history share: the source, the store and the progress bar.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -37,6 +38,13 @@ pub fn analyse<'a>(
         Progress::Release { name, done, total } => {
             if done == 0 && bar.is_hidden() {
                 notice(settings, &format!("analysing {} of {}", count(total, "release"), source.name()));
+            }
+            // A log has no bar, and gets a line for each tenth of a long run.
+            if bar.is_hidden()
+                && bar.elapsed() > Duration::from_secs(5)
+                && 10 * done / total > 10 * done.saturating_sub(1) / total
+            {
+                notice(settings, &format!("{done} of {total} releases done"));
             }
             bar.set_length(total as u64);
             bar.set_position(done as u64);

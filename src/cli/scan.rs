@@ -5,10 +5,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::findings::{self, AcceptedFile, FailOn, Format};
+use super::findings::{self, AcceptedFile, FailOn, Format, WeightsFile};
 use super::risk::MethodArgs;
 use super::shared::Shared;
 use super::{output, project};
+use crate::pipeline::acceptances::sift;
 use crate::pipeline::details::ScanDetails;
 use crate::pipeline::scan::Scan;
 use crate::report::html;
@@ -44,6 +45,8 @@ pub struct Args {
     #[command(flatten)]
     accepted: AcceptedFile,
     #[command(flatten)]
+    weights: WeightsFile,
+    #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
     shared: Shared,
@@ -52,15 +55,17 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (repo, file) = (args.repo.as_deref(), args.output.as_deref());
     let (source, settings) = project::open(repo, &args.releases, &args.shared)?;
-    let accepted = args.accepted.read(&source)?;
+    let accepted = args.accepted.read(&source, false)?;
     let method = args.method.read()?;
     let (mut project, mut store) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
     if method.reads_commits() {
         project.recall_commits(&mut store)?;
     }
-    let mut result = Scan::new(&project, &method, &mut store)?;
+    let mut result = Scan::with_weights(&project, &method, &mut store, &args.weights.read()?)?;
     drop(store);
-    result.missed_fixes.accept(&accepted);
+    let fixes = &mut result.missed_fixes;
+    (fixes.open, fixes.accepted) =
+        sift(&accepted, std::mem::take(&mut fixes.open), &source, &settings, &project.tip_tree())?;
     let open = &result.missed_fixes.open;
     let screen = Screen { top: args.top, flags: &project::same_history(repo, &args.releases, &args.shared) };
     match args.format {
@@ -70,7 +75,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             let details = ScanDetails::new(&result)?;
             output::raw(file, |out| html::scan(out, &details, screen.flags))?;
         }
-        format => findings::print(format, file, open, args.all || args.fail_on == FailOn::Note, &settings)?,
+        format => findings::print(
+            format,
+            file,
+            open,
+            args.all || args.fail_on == FailOn::Note,
+            (&source, &settings),
+            &[],
+        )?,
     }
     Ok(args.fail_on.exit_code(open))
 }

@@ -5,9 +5,10 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
+use super::lookup::Origin;
 use super::shared::Shared;
 use super::{output, project};
-use crate::pipeline::missed_fixes::MissedFixes;
+use crate::pipeline::finding_detail::Detail;
 use crate::pipeline::show::Shown;
 use crate::report::{findings, json, show};
 
@@ -18,6 +19,9 @@ enum Format {
     Text,
     /// One object with a `schema` number
     Json,
+    /// A finding, for an issue or a pull request
+    #[value(alias = "md")]
+    Markdown,
     /// A finding's edit carried over to the copy, for `git apply`
     Patch,
 }
@@ -28,7 +32,7 @@ enum Format {
   clonefate show g3fa9 --repo ../curl --all-edits
   clonefate show f81c2 --format patch | git apply")]
 pub struct Args {
-    /// An id that `scan` printed, or the start of one
+    /// An id that `scan` or `check` printed, or the start of one
     id: String,
     /// The repository, or a folder in it [default: .]
     #[arg(long)]
@@ -46,33 +50,41 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
+    origin: Origin,
+    #[command(flatten)]
     shared: Shared,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (source, settings) = project::open(args.repo.as_deref(), &args.releases, &args.shared)?;
-    let (project, mut store) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
     let file = args.output.as_deref();
     if args.id.starts_with('f') {
-        let MissedFixes { open, closed_late, .. } = MissedFixes::new(&project, &mut store)?;
-        let finding = project.by_id(&args.id, [open, closed_late].concat(), |finding| finding.id)?;
+        let searches = args.origin.searches(&source, &settings, &args.releases, &args.shared);
+        let (finding, tree) = searches.by_id_in_history(&args.id)?;
+        let detail = Detail::new(finding, &source, &settings, tree)?;
         let flags = project::same_history(args.repo.as_deref(), &args.releases, &args.shared);
         match args.format {
-            Format::Text => output::styled(file, |out| findings::text::one(out, &finding, &flags))?,
-            Format::Json => output::raw(file, |out| json::write(out, &finding))?,
-            Format::Patch if finding.patch.is_none() || finding.closed.is_some() => {
-                bail!("{} has no patch: it is closed, or its edit must be carried over by hand", finding.id)
+            Format::Text => output::styled(file, |out| findings::detail::text(out, &detail, &flags))?,
+            Format::Json => output::raw(file, |out| json::write(out, &detail))?,
+            Format::Markdown => output::raw(file, |out| findings::detail::markdown(out, &detail))?,
+            Format::Patch if finding.patch.is_none() => {
+                bail!(
+                    "{} has no patch: {}",
+                    finding.id,
+                    finding.no_patch.as_deref().unwrap_or("it is closed")
+                )
             }
-            Format::Patch => output::raw(file, |out| findings::patch::write(out, [&finding]))?,
+            Format::Patch => output::raw(file, |out| findings::patch::write(out, [finding]))?,
         }
         return Ok(ExitCode::SUCCESS);
     }
-    drop(store);
+    let (project, _) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
     let shown = Shown::new(&project, &args.id)?;
     match args.format {
         Format::Text => output::styled(file, |out| show::text(out, &shown, args.all_edits))?,
         Format::Json => output::raw(file, |out| show::json(out, &shown))?,
         Format::Patch => bail!("a genealogy has no patch; give a finding's id, which starts with `f`"),
+        Format::Markdown => bail!("Markdown is for a finding, whose id starts with `f`"),
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,29 +1,71 @@
 //! Judges the edits of a step: which copies got them, which lack them, and which only caught up.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 
 use super::Transition;
-use super::edit::Revision;
-use super::sibling::Siblings;
-use crate::model::{Change, FragmentRef, LineageId, Pattern, Reach};
+use crate::edit::{self, Counterpart, Revision, State};
+use crate::model::{Change, Edit, FragmentRef, LineageId, Pattern, Reach, Role, Snapshot, token_id};
+use crate::syntax::{Syntax, Term};
 
 /// In a larger group each copy is compared with this many siblings, the next ones in turn. That
 /// still finds any inconsistency, since the comparisons go all the way round.
 const COMPARED_SIBLINGS: usize = 32;
+/// How many removed lines, and how many added ones, an edit keeps.
+const SHOWN_LINES: usize = 30;
 
-/// A copy that lives through a step.
-struct Survivor<'a> {
-    lineage: LineageId,
+/// A copy that lives through a step, lowered before and after it.
+struct Versions {
     from: FragmentRef,
     to: FragmentRef,
+    old: Syntax,
+    /// `None` if its tokens are as they were.
+    new: Option<Syntax>,
+}
+
+/// The same with its edits.
+struct Survivor<'a> {
+    lineage: LineageId,
+    versions: &'a Versions,
     revision: Revision<'a>,
 }
 
-impl<'a> Transition<'a> {
-    fn survivor(&self, from: FragmentRef, to: FragmentRef) -> Survivor<'a> {
-        let names = (&*self.old.fragment(from).name, &*self.new.fragment(to).name);
-        let revision = Revision::new(self.old.tokens(from), self.new.tokens(to), names);
-        Survivor { lineage: self.lineages.of(to), from, to, revision }
+/// How one edit fared with the siblings.
+#[derive(Clone, Default)]
+struct Spread {
+    /// The siblings that did not get it, each with whether it has the code that the edit changed.
+    lacking: Vec<(LineageId, bool)>,
+    /// Those that got it earlier.
+    follows: Vec<LineageId>,
+}
+
+impl Spread {
+    fn reach(&self) -> Reach {
+        match self.lacking.iter().map(|it| it.1).max() {
+            _ if !self.follows.is_empty() => Reach::Late,
+            None => Reach::All,
+            Some(false) => Reach::OwnCode,
+            Some(true) => Reach::SharedCode,
+        }
+    }
+}
+
+impl Transition<'_> {
+    fn versions(&self, &(from, to): &(FragmentRef, FragmentRef)) -> Versions {
+        let lower = |snapshot: &Snapshot, at| Syntax::of(&snapshot.file(at).parsed, snapshot.fragment(at));
+        let is_edited = self.old.fragment(from).hash != self.new.fragment(to).hash;
+        Versions { from, to, old: lower(self.old, from), new: is_edited.then(|| lower(self.new, to)) }
+    }
+
+    fn survivor<'v>(&self, versions: &'v Versions) -> Survivor<'v> {
+        let mut revision = Revision::new(&versions.old, versions.new.as_ref().unwrap_or(&versions.old));
+        // A function's change of its own name is a shift, and no edit.
+        let name = |snapshot: &Snapshot, at| token_id(snapshot.fragment(at).name.as_bytes());
+        let own = (name(self.old, versions.from), name(self.new, versions.to));
+        let is_own = |pairs: Vec<(Term, Term)>| pairs.iter().all(|(from, to)| (from.id, to.id) == own);
+        revision.edits.retain(|edit| !edit.delta.substitutions().is_some_and(is_own));
+        Survivor { lineage: self.lineages.of(versions.to), versions, revision }
     }
 
     /// Whether a fragment was edited, moved or renamed.
@@ -41,21 +83,22 @@ impl<'a> Transition<'a> {
         if !members.iter().any(|&(from, to)| self.is_changed(from, to)) {
             return Default::default();
         }
-        let survivors: Vec<Survivor<'_>> =
-            members.iter().map(|&(from, to)| self.survivor(from, to)).collect();
-        let inside: FxHashSet<FragmentRef> = survivors.iter().map(|survivor| survivor.to).collect();
-        let mut changes = Vec::new();
-        let mut all_got_all = survivors.len() > 1;
-        for (at, copy) in survivors.iter().enumerate() {
+        let versions: Vec<Versions> = members.iter().map(|member| self.versions(member)).collect();
+        let survivors: Vec<Survivor<'_>> = versions.iter().map(|versions| self.survivor(versions)).collect();
+        let inside: FxHashSet<FragmentRef> = members.iter().map(|member| member.1).collect();
+        let change = |(at, copy): (usize, &Survivor<'_>)| {
             let siblings = survivors[at + 1..].iter().chain(&survivors[..at]).take(COMPARED_SIBLINGS);
-            let (change, everyone_got_it) = self.change(copy, siblings, &inside);
-            all_got_all &= everyone_got_it && !copy.revision.edits.is_empty();
-            changes.extend(change);
-        }
+            self.change(copy, &siblings.collect::<Vec<_>>(), &inside)
+        };
+        let changes: Vec<Change> = survivors.iter().enumerate().filter_map(change).collect();
         let any = |test: fn(&Change) -> bool| changes.iter().any(test);
+        let mut edits = changes.iter().flat_map(|change| &change.edits).peekable();
         let patterns = [
             (Pattern::Shift, any(|change| change.shifted_from.is_some())),
-            (Pattern::Consistent, all_got_all),
+            (
+                Pattern::Consistent,
+                members.len() > 1 && edits.peek().is_some() && edits.all(|edit| edit.reach == Reach::All),
+            ),
             (Pattern::Inconsistent, any(|change| !change.lacking.is_empty())),
             (Pattern::LatePropagation, any(|change| !change.follows.is_empty())),
         ];
@@ -64,72 +107,142 @@ impl<'a> Transition<'a> {
 
     /// The change to a fragment that was in no group, if by it the fragment caught up with one.
     pub(super) fn caught_up(&self, from: FragmentRef, to: FragmentRef) -> Option<Change> {
-        let copy = self.is_changed(from, to).then(|| self.survivor(from, to))?;
-        let (change, _) = self.change(&copy, std::iter::empty(), &[to].into_iter().collect());
+        let versions = self.is_changed(from, to).then(|| self.versions(&(from, to)))?;
+        let change = self.change(&self.survivor(&versions), &[], &[to].into_iter().collect());
         change.filter(|change| !change.follows.is_empty())
     }
 
-    /// One copy's change, and whether every sibling got its edits in this very step. `inside` holds
-    /// the copy and its siblings.
-    fn change<'s>(
+    /// One copy's change, if it has any. `inside` holds the copy and its siblings.
+    fn change(
         &self,
         copy: &Survivor<'_>,
-        siblings: impl Iterator<Item = &'s Survivor<'s>> + Clone,
+        siblings: &[&Survivor<'_>],
         inside: &FxHashSet<FragmentRef>,
-    ) -> (Option<Change>, bool) {
-        let edits = &copy.revision.edits;
-        let shifted_from = self.is_shifted(copy.from, copy.to).then(|| self.old.place(copy.from));
+    ) -> Option<Change> {
+        let (Versions { from, to, .. }, edits) = (copy.versions, &copy.revision.edits);
+        let shifted_from = self.is_shifted(*from, *to).then(|| self.old.place(*from));
         if edits.is_empty() && shifted_from.is_none() {
-            return (None, true);
+            return None;
         }
-        let mut reaches = vec![Reach::All; edits.len()];
-        let (mut lacking, mut follows) = (Vec::new(), Vec::new());
-        let strays = if edits.is_empty() { Vec::new() } else { self.rejoined(copy.to, inside) };
-        let beside = |other| Siblings::new(&copy.revision, other);
-        let compared: Vec<_> = (siblings.map(|other| (other.lineage, true, beside(&other.revision))))
-            .chain(strays.iter().map(|other| (other.lineage, false, beside(&other.revision))))
-            .map(|(lineage, is_member, pair)| (lineage, is_member, pair.both_got(), pair))
-            .collect();
-        for (lineage, _, got, pair) in &compared {
-            let late = pair.catches_up(self.memory.one_sided(*lineage));
-            for at in (0..edits.len()).filter(|&at| late[at] && !got[at]) {
-                reaches[at] = Reach::Late;
-                follows.push(*lineage);
+        let mut spreads = vec![Spread::default(); edits.len()];
+        let open: Vec<usize> =
+            (0..edits.len()).filter(|&at| !self.follows_rename(&copy.revision, &edits[at])).collect();
+        if !open.is_empty() {
+            for sibling in siblings {
+                self.compare(copy, sibling, true, &open, &mut spreads);
+            }
+            for versions in self.rejoined(*to, inside) {
+                self.compare(copy, &self.survivor(&versions), false, &open, &mut spreads);
             }
         }
-        let members = compared.iter().filter(|(_, is_member, ..)| *is_member);
-        for (lineage, _, got, pair) in members.clone() {
-            for (at, edit) in edits.iter().enumerate() {
-                if !got[at] && reaches[at] != Reach::Late {
-                    reaches[at] = reaches[at].max(pair.reach(edit));
-                    lacking.push(*lineage);
-                }
-            }
-        }
-        lacking.dedup();
-        follows.dedup();
-        let one_sided = edits.iter().zip(&reaches).filter(|(_, reach)| **reach > Reach::Late);
-        let change = Change {
-            lineage: copy.lineage,
-            place: self.new.place(copy.to),
-            shifted_from,
-            edited_tokens: edits.iter().map(|edit| edit.delta.len() as u32).sum(),
-            marks: one_sided.map(|(edit, _)| edit.mark.clone()).collect(),
-            edits: copy.revision.shown(&reaches),
-            lacking,
-            follows,
+        // Catching up with one sibling is no new inconsistency with another.
+        spreads
+            .iter_mut()
+            .filter(|spread| !spread.follows.is_empty())
+            .for_each(|spread| spread.lacking.clear());
+        let shown = shown(&copy.revision, &spreads);
+        let gathered = |of: fn(&Edit) -> &Vec<LineageId>| {
+            let mut seen = FxHashSet::default();
+            shown.iter().flat_map(of).copied().filter(|&lineage| seen.insert(lineage)).collect()
         };
-        (Some(change), members.into_iter().all(|(_, _, got, _)| !got.contains(&false)))
+        let one_sided = edits.iter().zip(&spreads).filter(|(_, spread)| spread.reach() > Reach::All);
+        Some(Change {
+            lineage: copy.lineage,
+            place: self.new.place(*to),
+            shifted_from,
+            edited_tokens: edits.iter().map(|edit| edit.delta.terms().count().max(1) as u32).sum(),
+            marks: one_sided.map(|(edit, _)| edit::mark(&copy.revision, edit)).collect(),
+            lacking: gathered(|edit| &edit.lacking),
+            follows: gathered(|edit| &edit.follows),
+            edits: shown,
+        })
+    }
+
+    /// Notes how one sibling stands to some of a copy's edits. Only a member of the group can lack one.
+    fn compare(
+        &self,
+        copy: &Survivor<'_>,
+        sibling: &Survivor<'_>,
+        is_member: bool,
+        edits: &[usize],
+        spreads: &mut [Spread],
+    ) {
+        let before = Counterpart::whole(&copy.revision, sibling.revision.old);
+        let after = OnceCell::new();
+        let after = || after.get_or_init(|| Counterpart::whole(&copy.revision, sibling.revision.new));
+        for &at in edits {
+            let edit = &copy.revision.edits[at];
+            if edit::same_edit(edit, &sibling.revision, &before, after) {
+                continue;
+            }
+            let verdict = before.judge(edit);
+            if edit::repeats(edit, &before, &verdict, self.memory.one_sided(sibling.lineage)) {
+                spreads[at].follows.push(sibling.lineage);
+            } else if is_member {
+                spreads[at].lacking.push((sibling.lineage, verdict.state == State::Lacks));
+            }
+        }
+    }
+
+    /// Whether an edit only follows names that were replaced throughout the tree.
+    fn follows_rename(&self, revision: &Revision<'_>, edit: &edit::Edit) -> bool {
+        let is_renamed = |(from, _): &(Term, Term)| {
+            let in_function = |syntax: &Syntax| {
+                syntax.file.tokens.ids[syntax.tokens.clone()].iter().filter(|&&id| id == from.id).count()
+            };
+            !revision.old.is_local(from.id) && self.renames.is_gone(from.id, in_function(revision.old))
+        };
+        edit.delta.substitutions().is_some_and(|pairs| pairs.iter().all(is_renamed))
     }
 
     /// The copies that a fragment is grouped with now but was not before, and that once got an edit
     /// alone: it may have caught up with them.
-    fn rejoined(&self, at: FragmentRef, inside: &FxHashSet<FragmentRef>) -> Vec<Survivor<'a>> {
+    fn rejoined(&self, at: FragmentRef, inside: &FxHashSet<FragmentRef>) -> Vec<Versions> {
         let group = self.group_of.get(&at).map_or(&[][..], |&later| &self.later[later].fragments);
         (group.iter().copied())
             .filter(|to| !inside.contains(to) && !self.memory.one_sided(self.lineages.of(*to)).is_empty())
-            .filter_map(|to| Some(self.survivor(self.mapping.predecessor(to)?, to)))
+            .filter_map(|to| Some(self.versions(&(self.mapping.predecessor(to)?, to))))
             .take(COMPARED_SIBLINGS)
             .collect()
     }
+}
+
+/// The edits with their lines. Neighbours that fared alike are shown as one.
+fn shown(revision: &Revision<'_>, spreads: &[Spread]) -> Vec<Edit> {
+    let all: Vec<(&edit::Edit, &Spread)> = revision.edits.iter().zip(spreads).collect();
+    let runs = all.chunk_by(|(a, ours), (b, theirs)| {
+        b.old.start <= a.old.end
+            && (&ours.lacking, &ours.follows, a.kind.is_some())
+                == (&theirs.lacking, &theirs.follows, b.kind.is_some())
+    });
+    let show = |run: &[(&edit::Edit, &Spread)]| {
+        let (edits, spread): (Vec<&edit::Edit>, _) = (run.iter().map(|it| it.0).collect(), run[0].1);
+        let mut lines = revision.lines(&edits, 1);
+        let [old, new] = revision.touched(&edits);
+        let context = lines.iter().take_while(|line| line.role == Role::Context).count() as u32;
+        let mut counts = [0, 0, 0];
+        lines.retain(|line| {
+            let count = &mut counts
+                [usize::from(line.role == Role::Removed) + 2 * usize::from(line.role == Role::Added)];
+            *count += 1;
+            *count <= SHOWN_LINES
+        });
+        let new_line =
+            lines.first().filter(|line| line.role != Role::Removed).map_or(new.start, |line| line.number);
+        let first_removed = lines
+            .get(context as usize)
+            .filter(|line| line.role == Role::Removed)
+            .map(|line| line.number.saturating_sub(context));
+        Edit {
+            old_line: first_removed.unwrap_or((old.start + new_line).saturating_sub(new.start)),
+            new_line,
+            lines,
+            omitted: [1, 2].map(|role| counts[role].saturating_sub(SHOWN_LINES) as u32),
+            reach: spread.reach(),
+            keeps_behaviour: run[0].0.kind.is_none(),
+            lacking: spread.lacking.iter().map(|it| it.0).collect(),
+            follows: spread.follows.clone(),
+        }
+    };
+    runs.map(show).collect()
 }

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Digest, Fragment, FragmentKind, FragmentRef, Snapshot, SourceFile};
+use crate::model::{Digest, Fragment, FragmentKind, FragmentRef, Kind, Snapshot, SourceFile, TokenSlice};
 use crate::similarity::{Histogram, keeps_at_least, lcs_at_least, share_of};
 
 /// Below this many tokens, code under another name is alike by chance too often to be followed.
@@ -157,7 +157,7 @@ impl Round<'_> {
         if let ([from], [to]) = (&olds[..], &news[..]) {
             let (a, b) = (self.old.tokens(*from).ids, self.new.tokens(*to).ids);
             let alike = keeps_at_least(a, b, share_of(a.len().max(b.len()), self.share));
-            return alike.then_some((*from, *to)).into_iter().collect();
+            return (alike && self.says_the_same(*from, *to)).then_some((*from, *to)).into_iter().collect();
         }
         let mut pairs = self.identical(&olds, &news);
         let (from, to): (FxHashSet<_>, FxHashSet<_>) = pairs.iter().copied().unzip();
@@ -212,7 +212,31 @@ impl Round<'_> {
         }
         let (a, b) = (self.old.tokens(from).ids, self.new.tokens(to).ids);
         let longer = a.len().max(b.len());
-        lcs_at_least(a, b, share_of(longer, self.share)).map(|common| common as f64 / longer as f64)
+        lcs_at_least(a, b, share_of(longer, self.share))
+            .filter(|_| self.says_the_same(from, to))
+            .map(|common| common as f64 / longer as f64)
+    }
+
+    /// Whether a fragment that would have moved to another type keeps the words of its body. Short methods of
+    /// one interface are alike by their signatures and brackets alone.
+    fn says_the_same(&self, from: FragmentRef, to: FragmentRef) -> bool {
+        let (before, after) = (self.old.fragment(from), self.new.fragment(to));
+        if before.hash == after.hash
+            || (before.scope == after.scope
+                && (!before.scope.is_empty() || self.old.file(from).path == self.new.file(to).path))
+        {
+            return true;
+        }
+        let words = |tokens: TokenSlice<'_>| -> Vec<u32> {
+            let body = tokens
+                .kinds
+                .iter()
+                .position(|&kind| kind == Kind::OPEN_BRACE || kind == Kind::INDENT)
+                .unwrap_or(0);
+            (body..tokens.len()).filter(|&at| tokens.kinds[at].is_word()).map(|at| tokens.ids[at]).collect()
+        };
+        let (a, b) = (words(self.old.tokens(from)), words(self.new.tokens(to)));
+        keeps_at_least(&a, &b, share_of(a.len().max(b.len()), self.share.min(0.65)))
     }
 
     /// Takes pairs greedily. Among equally alike ones, the nearest names and paths win.

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lineage::Mapping;
 use crate::model::{
-    Digest, EditMark, FragmentKind, FragmentRef, GenealogyId, LineageId, Pattern, ReleaseRecord, Snapshot,
+    Digest, EditMark, FragmentKind, FragmentRef, GenealogyId, LineageId, ReleaseRecord, Snapshot,
 };
 
 /// How many of a copy's one-sided edits are remembered for late propagation.
@@ -34,7 +34,7 @@ impl Memory {
             if let Some(group) = record.group(step.genealogy) {
                 self.homes.extend(group.members.iter().map(|member| (member.lineage, step.genealogy)));
             }
-            for change in step.changes.iter().filter(|_| step.has(Pattern::Inconsistent)) {
+            for change in step.changes.iter().filter(|change| !change.marks.is_empty()) {
                 let marks = self.one_sided.entry(change.lineage).or_default();
                 marks.extend(change.marks.iter().cloned());
                 marks.drain(..marks.len().saturating_sub(REMEMBERED_EDITS));

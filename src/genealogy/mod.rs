@@ -1,15 +1,12 @@
 //! Follows clone groups from a release's predecessor to the release, and says what happened to each.
 
-mod edit;
 pub mod graph;
 mod judge;
 pub mod lineage;
 mod links;
 mod memory;
-mod sibling;
+mod renames;
 pub mod timeline;
-
-pub(crate) use edit::to_line_starts;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,6 +17,7 @@ use crate::detect::Clones;
 use crate::model::{FragmentRef, GenealogyId, Pattern, Snapshot, Step};
 use lineage::Mapping;
 use links::Link;
+use renames::Renames;
 
 /// A group of the predecessor.
 pub struct Earlier {
@@ -39,6 +37,7 @@ pub struct Transition<'a> {
     earlier: &'a [Earlier],
     later: &'a [Clones],
     group_of: FxHashMap<FragmentRef, usize>,
+    renames: Renames<'a>,
 }
 
 impl<'a> Transition<'a> {
@@ -52,7 +51,17 @@ impl<'a> Transition<'a> {
     ) -> Self {
         let members =
             later.iter().enumerate().flat_map(|(at, group)| group.fragments.iter().map(move |&f| (f, at)));
-        Self { memory, old, new, mapping, lineages, earlier, later, group_of: members.collect() }
+        Self {
+            memory,
+            old,
+            new,
+            mapping,
+            lineages,
+            earlier,
+            later,
+            group_of: members.collect(),
+            renames: Renames::new(old, new),
+        }
     }
 
     /// The genealogy of each later group, and every step other than a plain `same`, sorted by genealogy.

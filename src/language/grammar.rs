@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::Profile;
+use super::{Construct, Profile};
 use crate::model::Control;
 
 /// What a kind of node stands for.
@@ -48,6 +48,10 @@ pub enum Role {
     Decision,
     /// Its `&&`, `||`, `and` and `or` are decision points.
     Logic,
+    /// Declares names, which `syntax.declarations` says where to find.
+    Declaration,
+    /// What the `[syntax]` table says of it.
+    Syntax(Construct),
 }
 
 /// All the roles of one kind of node.
@@ -73,8 +77,16 @@ impl NodeRole<'_> {
         })
     }
 
+    pub fn construct(self) -> Option<Construct> {
+        self.0.iter().find_map(|role| match role {
+            Role::Syntax(construct) => Some(*construct),
+            _ => None,
+        })
+    }
+
+    /// Whether it plays no part in finding and counting fragments.
     pub fn is_none(self) -> bool {
-        self.0.is_empty()
+        self.0.iter().all(|role| matches!(role, Role::Syntax(_) | Role::Declaration))
     }
 }
 

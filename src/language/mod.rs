@@ -4,13 +4,15 @@
 mod grammar;
 mod pattern;
 mod profile;
+mod syntax;
 mod vocabulary;
 
 use std::sync::{LazyLock, OnceLock};
 
 pub(crate) use grammar::{Grammar, NodeRole, Role};
 pub(crate) use pattern::Patterns;
-pub(crate) use profile::{Escape, Fence, Profile, StringRule, TokenRules};
+pub(crate) use profile::{Escape, Fence, Profile, StringRule, TokenRules, Words};
+pub(crate) use syntax::{Construct, SyntaxRules, SyntaxWords};
 pub(crate) use vocabulary::{Code, Start, Vocabulary};
 
 use crate::model::LanguageId;
@@ -141,7 +143,8 @@ mod tests {
                 for (kind, _) in profile.kinds().filter(|&(kind, _)| !inherited(kind)) {
                     assert_ne!(grammar.id_for_node_kind(kind, true), 0, "{}: {kind}", language.profile.name);
                 }
-                for field in profile.nodes.bindings.values() {
+                let declared = profile.syntax.declarations.values().filter(|field| *field != "*");
+                for field in profile.nodes.bindings.values().chain(declared) {
                     assert!(grammar.field_id_for_name(field).is_some(), "{}: {field}", language.profile.name);
                 }
             }

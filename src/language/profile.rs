@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::{Patterns, Role};
+use super::{Patterns, Role, SyntaxRules};
 use crate::model::{Control, token_id};
 
 /// A list that a profile writes as one string, with spaces between the items.
@@ -51,6 +51,7 @@ pub struct Profile {
     pub pieces: PieceRules,
     pub contexts: Contexts,
     pub nodes: Nodes,
+    pub syntax: SyntaxRules,
 }
 
 impl Profile {
@@ -59,7 +60,7 @@ impl Profile {
         let mut own: Table = text.parse()?;
         if let Some(base) = own.get("extends").and_then(Value::as_str) {
             let mut base: Table = text_of(base).parse()?;
-            base.retain(|key, _| ["tokens", "pieces", "contexts", "nodes"].contains(&key));
+            base.retain(|key, _| ["tokens", "pieces", "contexts", "nodes", "syntax"].contains(&key));
             extend(&mut base, own);
             own = base;
         }
@@ -69,7 +70,7 @@ impl Profile {
     /// Each node kind that the profile names, once for each of its roles.
     pub fn kinds(&self) -> impl Iterator<Item = (&str, Role)> {
         let insides = self.contexts.inside.keys().map(String::as_str).zip((0..).map(Role::Inside));
-        self.nodes.kinds().chain(insides)
+        self.nodes.kinds().chain(insides).chain(self.syntax.kinds())
     }
 }
 
@@ -195,6 +196,8 @@ pub struct PieceRules {
     pub starts: Words,
     /// Words that never start a piece.
     pub continues: Words,
+    /// Keywords and operators after which a line break ends a piece, as it does after a name.
+    pub ends: Words,
     /// After one of these a `}` ends no piece, since an expression can go on, as in `a is { } b`.
     pub expression_starts: Words,
     /// Words that end a piece when a `:` follows.

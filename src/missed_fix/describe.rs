@@ -1,184 +1,272 @@
-//! Turns a kept miss into the finding that is reported, against one version of the copy.
+//! Turns a place that lacks an edit into the finding that is reported, and gives findings their ids.
 
 use std::ops::Range;
 
-use super::assess::{Company, MOST_LINES, Part, Unit};
-use super::change::Rewrite;
-use super::code::Code;
-use super::edit::Edit;
-use super::equivalent::{self, Has};
-use super::evidence::Evidence;
-use super::miss::Miss;
-use super::site::Site;
-use super::{patch, text};
-use crate::model::{Finding, Level, Line, Place, Role, SourceFile};
+use rustc_hash::FxHashMap;
 
-/// The unchanged lines that are shown on either side.
-const CONTEXT_LINES: u32 = 3;
-/// The most bytes that are shown of a line.
-const WIDEST_LINE: usize = 240;
+use super::binding::Binding;
+use super::change::Versions;
+use super::origin::Origin;
+use super::search::{Candidate, Finder, company, surroundings};
+use super::signals::{Signal, Signals};
+use super::{accepted, patch, score};
+use crate::edit::{Counterpart, Edit, Lines, Part, Revision, Side, State, Verdict, excerpt};
+use crate::model::{Digest, EditKind, Finding, FindingId, Fragment, Line, Moment, Patch, Place, Role};
+use crate::syntax::{Lowered, Syntax, Term, function_at};
 
-/// Puts the best findings first.
-pub fn rank(findings: &mut [Finding]) {
-    findings
-        .sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| (&a.missed, a.id).cmp(&(&b.missed, b.id))));
+/// The unchanged lines that are shown on either side of a copy's, and of an edit's.
+const CONTEXT_LINES: [u32; 2] = [3, 2];
+/// The most lines that one finding points at.
+const MOST_LINES: u32 = 36;
+/// The most characters of code in a headline.
+const MOST_QUOTED: usize = 72;
+
+/// All that a finding is made from.
+pub struct Report<'a> {
+    pub finder: &'a Finder<'a>,
+    pub versions: &'a Versions,
+    pub origin: Option<&'a Origin<'a>>,
+    pub candidate: &'a Candidate<'a>,
+    /// The edits that the copy lacks there.
+    pub company: &'a [(&'a Edit, Verdict)],
+    pub signals: Signals,
 }
 
-impl Miss {
-    /// The finding, given the copy's file and the token of it at which the edit would start. `None` if
-    /// the evidence reaches no level. `patched` says which levels get a patch.
-    pub fn describe(&self, copy: &SourceFile, token: usize, patched: fn(Level) -> bool) -> Option<Finding> {
-        self.describe_with(self.evidence.clone(), copy, token, patched)
-    }
+/// The lines of the heads of some statements.
+pub fn place(file: &Lowered, syntax: &Syntax, statements: &[usize]) -> Place {
+    let tokens = statements
+        .iter()
+        .map(|&at| syntax.statements[at].tokens.clone())
+        .reduce(span)
+        .unwrap_or(syntax.tokens.clone());
+    at_lines(file, Lines::of(&syntax.file, &tokens), tokens.start)
+}
 
-    pub(super) fn describe_with(
-        &self,
-        mut evidence: Evidence,
-        copy: &SourceFile,
-        token: usize,
-        patched: fn(Level) -> bool,
-    ) -> Option<Finding> {
-        let unit = Unit::at(copy, token)?;
-        let (rewrite, lead) = self.rewrite();
-        let mut site = Site::new(&rewrite, lead, &unit.code, token - unit.start)?;
-        let has = equivalent::has(&rewrite, lead, &unit.code, &site.tokens, &site.alignment, &site.names);
-        if has == Has::Yes {
-            return None;
+fn at_lines(file: &Lowered, lines: Range<u32>, token: usize) -> Place {
+    let function =
+        function_at(&file.source.parsed, token).map_or("".into(), |function| function.name.clone());
+    Place {
+        path: file.source.path.clone(),
+        start_line: lines.start,
+        end_line: lines.end.max(lines.start + 1) - 1,
+        function,
+    }
+}
+
+/// The whole function round a token, under its qualified name.
+fn whole_function(file: &Lowered, token: usize) -> Option<Place> {
+    let Fragment { name, scope, start_line, end_line, .. } = function_at(&file.source.parsed, token)?;
+    let owner = scope.rsplit('.').next().filter(|owner| !owner.is_empty() && **owner != **name);
+    let function = owner.map_or_else(|| name.clone(), |owner| format!("{owner}.{name}").into());
+    Some(Place { path: file.source.path.clone(), start_line: *start_line, end_line: *end_line, function })
+}
+
+fn span<T: Ord>(a: Range<T>, b: Range<T>) -> Range<T> {
+    a.start.min(b.start)..a.end.max(b.end)
+}
+
+/// The copy's tokens that stand for an edit's place, and the lines that it concerns.
+fn marks(counterpart: &Counterpart<'_>, edit: &Edit, verdict: &Verdict) -> (Vec<Range<usize>>, Range<u32>) {
+    let copy = counterpart.copy;
+    let head = |at: usize| copy.statements[at].tokens.clone();
+    let lines = |tokens: &Range<usize>| Lines::of(&copy.file, tokens);
+    let Some(site) = verdict.site else { return (Vec::new(), 1..2) };
+    let own = &copy.statements[site.statement];
+    let (marked, before) = match site.side {
+        Side::At => (verdict.statements.iter().map(|&at| head(at)).collect(), None),
+        Side::Before => (vec![head(site.statement)], own.tokens.start.checked_sub(1)),
+        Side::Inside | Side::After => {
+            let end = if site.side == Side::After { own.extent.end } else { own.tokens.end };
+            let written = (end..copy.tokens.end).find(|&at| !copy.text(at).is_empty()).unwrap_or(end - 1);
+            let next = copy.statements.iter().find(|it| it.tokens.start == written);
+            (vec![next.map_or(written..written + 1, |next| next.tokens.clone())], Some(end - 1))
         }
-        evidence.local.perhaps_equivalent |= has == Has::Perhaps;
-        if site.likeness.near < evidence.local.likeness.near {
-            evidence.local.likeness = site.likeness;
+    };
+    let all =
+        marked.iter().map(lines).chain(before.map(|at| lines(&(at..at + 1)))).reduce(span).unwrap_or(1..2);
+    // A move, or a block that comes or goes, concerns all between its two ends.
+    let passed = edit
+        .old
+        .clone()
+        .filter(|_| !matches!(edit.parts[..], [Part::Changed(..)]))
+        .filter_map(|at| counterpart.alignment.get(at));
+    let is_head = |at: usize| {
+        counterpart
+            .alignment
+            .source(at)
+            .is_some_and(|from| counterpart.revision.old.statements[from].end > edit.old.end)
+    };
+    let all = passed
+        .map(|at| lines(&if is_head(at) { head(at) } else { copy.statements[at].extent.clone() }))
+        .fold(all, span);
+    // A long comment may stand between the neighbours of an insertion.
+    let start = if before.is_some() {
+        all.start.max(lines(&marked[0]).start.saturating_sub(MOST_LINES / 3))
+    } else {
+        all.start
+    };
+    (marked, start..all.end.min(start + MOST_LINES))
+}
+
+impl Report<'_> {
+    pub fn finding(self, made: Moment, got: Vec<Place>) -> Finding {
+        let Candidate { edit, file, counterpart, verdict, site, .. } = self.candidate;
+        let (revision, copy) = (counterpart.revision, counterpart.copy);
+        let (mut marked, mut lines) = marks(counterpart, edit, verdict);
+        let mut shown: Vec<&Edit> = Vec::new();
+        for (other, verdict) in self.company {
+            let (tokens, own) = marks(counterpart, other, verdict);
+            let all = span(lines.clone(), own);
+            if all.len() as u32 <= MOST_LINES {
+                (lines, _) = (all, marked.extend(tokens));
+                shown.push(other);
+            }
         }
-        let level = evidence.level().filter(|_| !unit.ignores(&site.tokens))?;
-        site.learn_names(&rewrite, lead, &unit.code);
-        let company = Company::gather(&rewrite, lead, &mut site, &unit.code);
-        let parts: Vec<&Part<'_>> = company.effective().collect();
-        let lines = parts.iter().map(|part| text::lines_of(&unit.code, &part.tokens));
-        let lines = lines.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
-        // A block that the edit puts round some lines, or takes from them, concerns them all.
-        let ends = company.parts.iter().map(|part| text::lines_of(&unit.code, &part.tokens).end);
-        let end = ends.filter(|end| *end <= lines.start + MOST_LINES).fold(lines.end, u32::max);
-        let portable = evidence.local.missing.is_none() && patched(level);
-        Some(Finding {
-            id: self.id,
-            level,
-            score: evidence.score(),
-            kind: evidence.local.kind,
-            changed: self.changed.clone(),
-            missed: Place {
-                path: copy.path.clone(),
-                start_line: lines.start,
-                end_line: end - 1,
-                function: unit.function(site.tokens.start).into(),
-            },
-            made: self.made.clone(),
+        let new_token = revision
+            .new
+            .statements
+            .get(edit.new.start.saturating_sub(usize::from(edit.new.is_empty())))
+            .map_or(0, |it| it.tokens.start);
+        let score = self.finder.weights.score(&self.signals);
+        let (patch, no_patch) = match self.patch() {
+            Ok(patch) => (Some(patch), None),
+            Err(why) => (None, Some(why)),
+        };
+        let kind = edit.kind.unwrap_or(EditKind::Value);
+        let first = self.company.iter().find(|it| it.0.kind.is_some());
+        let (first, at) =
+            first.and_then(|(edit, verdict)| Some((*edit, verdict.site?))).unwrap_or((edit, *site));
+        let now = self.origin.filter(|_| self.signals.get(Signal::Gone) == 0.0).and_then(|origin| {
+            let statement = origin
+                .syntax
+                .statements
+                .get(origin.place(edit).start.saturating_sub(usize::from(edit.new.is_empty())))?;
+            whole_function(origin.file, statement.tokens.start)
+        });
+        Finding {
+            id: FindingId::new(
+                Digest::default()
+                    .number(surroundings(copy, at.statement, 1))
+                    .number(first.delta.hash(Term::shape))
+                    .finish(),
+            ),
+            level: score::level(score),
+            score,
+            kind,
+            code: quoted(&revision.lines(&[edit], 0), kind),
+            changed: at_lines(&self.versions.new, revision.touched(&shown)[1].clone(), new_token),
+            missed: at_lines(file, lines.clone(), self.candidate.token()),
+            changed_function: whole_function(&self.versions.new, new_token),
+            missed_function: whole_function(file, self.candidate.token()),
+            changed_now: now,
+            got,
+            days: made.days_until(self.finder.date),
+            made,
             closed: None,
-            days: None,
             genealogy: None,
-            reasons: evidence.reasons(),
-            signals: evidence.signals(),
-            edit: edit_lines(&rewrite, &company),
-            copy: copy_lines(&unit.code, &parts, lines),
-            patch: portable.then(|| patch::carry(&rewrite, &company, &site.names, &unit)).flatten(),
-        })
+            reasons: self.signals.reasons(self.finder.weights),
+            signals: self.signals.named(),
+            edit: revision.lines(&shown, CONTEXT_LINES[1]),
+            copy: excerpt(
+                &copy.file,
+                lines.start.saturating_sub(CONTEXT_LINES[0])..lines.end + CONTEXT_LINES[0],
+                &marked,
+            ),
+            patch,
+            no_patch,
+            accepted: None,
+            aliases: accepted::version_1_ids(self.candidate, first, at),
+        }
+    }
+
+    /// The edits carried over. Where the fix was corrected later, it is taken as it is now.
+    fn patch(&self) -> Result<Patch, String> {
+        self.signals.objection().map_or(Ok(()), Err)?;
+        let candidate = self.candidate;
+        let Some(origin) = self.origin.filter(|_| self.signals.get(Signal::Reworked) > 0.0) else {
+            return patch::carry(&candidate.counterpart, self.company);
+        };
+        let later = Revision::new(candidate.counterpart.revision.old, origin.syntax);
+        let counterpart =
+            Counterpart::new(&later, candidate.counterpart.copy, candidate.counterpart.alignment.clone());
+        let meets = |edit: &&Edit| {
+            edit.old.start <= candidate.edit.old.end && candidate.edit.old.start <= edit.old.end
+        };
+        let judged = later.effective().filter(meets).map(|edit| (edit, counterpart.judge(edit)));
+        let lacking = judged.into_iter().find(|(_, verdict)| verdict.state == State::Lacks);
+        let (edit, verdict, site) = lacking
+            .and_then(|(edit, verdict)| Some((edit, verdict.clone(), verdict.site?)))
+            .ok_or("the fix has been changed since, and its present form does not fit the copy")?;
+        let corrected =
+            Candidate { edit, file: candidate.file, counterpart, verdict, site, signals: Signals::default() };
+        let mut company = company(&corrected);
+        let reach = self.company.iter().map(|it| it.0.old.clone()).reduce(span).unwrap_or_default();
+        company.retain(|(edit, _)| edit.old.start <= reach.end && reach.start <= edit.old.end);
+        let edits: Vec<&Edit> = company.iter().map(|it| it.0).collect();
+        Binding::new(self.finder.codebase, origin.file, &corrected, &edits)
+            .objection()
+            .map_or(Ok(()), Err)?;
+        patch::carry(&corrected.counterpart, &company)
     }
 }
 
-/// The lines of `code`'s text with the given numbers, and the offsets at which they start.
-fn lines<'a>(code: &Code<'a>, numbers: Range<u32>) -> impl Iterator<Item = (u32, usize, &'a str)> + use<'a> {
-    let (source, first) = (code.tokens.source, code.tokens.spans[0]);
-    let mut start = text::line_start(source, first.start as usize);
-    let mut number = first.line;
-    while number > numbers.start && start > 0 {
-        (start, number) = (text::line_start(source, start - 1), number - 1);
+/// The code that an edit brought, or else the code that it removed, on one short line.
+fn quoted(lines: &[Line], kind: EditKind) -> String {
+    let role = if kind == EditKind::Removal { Role::Removed } else { Role::Added };
+    let words: Vec<&str> =
+        lines.iter().filter(|line| line.role == role).flat_map(|line| line.text.split_whitespace()).collect();
+    let code = words.join(" ");
+    let code = code.trim_end_matches([' ', '{']);
+    match code.char_indices().nth(MOST_QUOTED) {
+        Some((end, _)) => format!("{}…", code[..end].trim_end()),
+        None => code.to_owned(),
     }
-    let all = source[start..].split_inclusive('\n').zip(number..).map(move |(line, number)| {
-        start += line.len();
-        (number, start - line.len(), line.trim_end())
-    });
-    all.skip_while(move |line| line.0 < numbers.start).take_while(move |line| line.0 < numbers.end)
 }
 
-/// A line, focused on the part of `bytes` that lies in it.
-fn line((number, start, text): (u32, usize, &str), role: Role, bytes: Option<&Range<usize>>) -> Line {
-    let text = &text[..text.floor_char_boundary(WIDEST_LINE)];
-    let first = text.len() - text.trim_start().len();
-    let within = |at: usize| at.saturating_sub(start).clamp(first, text.len());
-    let focus = bytes.map_or(0..0, |bytes| within(bytes.start)..within(bytes.end));
-    Line { number, role, text: text.to_owned(), focus }
-}
-
-fn widen(numbers: &Range<u32>) -> Range<u32> {
-    numbers.start.saturating_sub(CONTEXT_LINES).max(1)..numbers.end + CONTEXT_LINES
-}
-
-/// The edit as a diff of the lines round its parts.
-fn edit_lines(Rewrite { old, new, .. }: &Rewrite<'_>, company: &Company<'_>) -> Vec<Line> {
-    let near = |part: &Part<'_>| {
-        company.effective().any(|other| other.edit.old.end.abs_diff(part.edit.old.start) <= 24)
-    };
-    let span = |code: &Code<'_>, pick: fn(&Edit) -> &Range<usize>| {
-        let shown = company.parts.iter().filter(|part| part.edit.kind.is_some() || near(part));
-        let borders = shown.flat_map(|part| [pick(part.edit).start, pick(part.edit).end]);
-        let lines = borders.map(|at| text::lines_of(code, &(at..at)));
-        lines.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(1..2)
-    };
-    let (before, after) = (span(old, |edit| &edit.old_statements), span(new, |edit| &edit.new_statements));
-    let before: Vec<_> = lines(old, before).collect();
-    let shown: Vec<_> =
-        lines(new, after.start.saturating_sub(CONTEXT_LINES - 1)..after.end + CONTEXT_LINES - 1).collect();
-    let skipped = shown.iter().take_while(|line| line.0 < after.start).count();
-    let inner = &shown[skipped..shown.partition_point(|line| line.0 < after.end).max(skipped)];
-
-    let focus = |code: &Code<'_>, at: &(u32, usize, &str), pick: fn(&Part<'_>) -> Range<usize>| {
-        let mut bytes = company.parts.iter().filter_map(|part| text::bytes_of(code, &pick(part)));
-        bytes.find(|bytes| bytes.start < at.1 + at.2.len() && at.1 < bytes.end)
-    };
-    let texts =
-        |lines: &[(u32, usize, &str)]| lines.iter().map(|line| line.2.trim().to_owned()).collect::<Vec<_>>();
-    let (went, came) = (texts(&before), texts(inner));
-    let (went, came): (Vec<&str>, Vec<&str>) =
-        (went.iter().map(String::as_str).collect(), came.iter().map(String::as_str).collect());
-    let context = |lines: &[(u32, usize, &str)]| {
-        lines.iter().map(|&at| line(at, Role::Context, None)).collect::<Vec<_>>()
-    };
-    let mut diff = Vec::new();
-    let mut done = 0;
-    for hunk in crate::similarity::diff(&went, &came) {
-        diff.extend(context(&shown[done..skipped + hunk.new.start]));
-        let removed = before[hunk.old].iter();
-        diff.extend(
-            removed.map(|at| line(*at, Role::Removed, focus(old, at, |part| part.edit.old.clone()).as_ref())),
-        );
-        let added = inner[hunk.new.clone()].iter();
-        diff.extend(
-            added.map(|at| line(*at, Role::Added, focus(new, at, |part| part.edit.new.clone()).as_ref())),
-        );
-        done = skipped + hunk.new.end;
+/// Makes one finding of those that say the same of one place, gives each an id of its own, and puts the best first.
+pub fn settle(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let order =
+        |it: &Finding| (it.missed.clone(), it.id, it.made.date, it.made.commit.clone(), it.changed.clone());
+    findings.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| order(a).cmp(&order(b))));
+    let mut kept: Vec<Finding> = Vec::new();
+    let mut by_path: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+    for mut finding in findings {
+        // Copies that read the same are told apart by their files and functions.
+        let (path, function) =
+            (finding.missed.path.clone(), finding.missed_function.as_ref().map(|it| it.function.clone()));
+        finding.id = finding
+            .id
+            .variant(Digest::default().bytes(&*path).bytes(function.as_deref().unwrap_or_default()).finish());
+        let neighbours = by_path.entry(path).or_default();
+        let repeats = |&&at: &&usize| {
+            let (other, own) = (&kept[at], &finding);
+            let meets = other.missed.start_line <= own.missed.end_line
+                && own.missed.start_line <= other.missed.end_line;
+            let is_same_place = other.lacking_lines().any(|line| own.lacking_lines().any(|it| it == line));
+            meets
+                && is_same_place
+                && (other.id == own.id
+                    || other.made == own.made
+                    || other.kind == own.kind && other.missed == own.missed && other.code == own.code)
+        };
+        match neighbours.iter().find(repeats) {
+            Some(&at) => kept[at].aliases.extend(finding.aliases.into_iter().chain([finding.id])),
+            None => {
+                neighbours.push(kept.len());
+                kept.push(finding);
+            }
+        }
     }
-    diff.extend(context(&shown[done..]));
-    diff
-}
-
-/// The copy's lines. Where code would be inserted between two lines, the later one is marked.
-fn copy_lines(copy: &Code<'_>, parts: &[&Part<'_>], numbers: Range<u32>) -> Vec<Line> {
-    let mark = |part: &&Part<'_>| {
-        text::bytes_of(copy, &part.tokens).or_else(|| {
-            let next = text::trim(copy, &(part.tokens.start..copy.len())).start;
-            let statement = copy.statements(next..(next + 40).min(copy.len())).into_iter().next()?;
-            let bytes = text::bytes_of(
-                copy,
-                &if part.edit.inserts_statements() { statement } else { next..next + 1 },
-            )?;
-            Some(bytes.start..bytes.end.min(text::line_end(copy.tokens.source, bytes.start)))
-        })
-    };
-    let marks: Vec<Range<usize>> = parts.iter().filter_map(mark).collect();
-    let marked = |at: (u32, usize, &str)| {
-        let mark = marks
-            .iter()
-            .find(|bytes| bytes.start < at.1 + at.2.len() && at.1 < bytes.end && !at.2.is_empty());
-        line(at, if mark.is_some() { Role::Lacking } else { Role::Context }, mark)
-    };
-    lines(copy, widen(&numbers)).map(marked).collect()
+    // Those in one function are told apart by their order.
+    let mut by_place: Vec<usize> = (0..kept.len()).collect();
+    by_place.sort_by_key(|&at| kept[at].missed.clone());
+    let mut given = rustc_hash::FxHashSet::default();
+    for at in by_place {
+        let id = kept[at].id;
+        let mut variants = (0..4096)
+            .map(|step| id.variant(id.get() + step))
+            .chain((1..).map(|step| FindingId::new(id.get() + (step << 12))));
+        kept[at].id = variants.find(|&id| given.insert(id)).unwrap_or(id);
+    }
+    kept
 }

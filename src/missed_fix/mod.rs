@@ -1,38 +1,33 @@
-//! Finds the fixes that missed a copy.
+//! Finds the edits of some commits that a tree lacks.
 //!
-//! A [`Change`] cuts the difference between two snapshots into edits and drops the cosmetic ones.
-//! [`search`] sweeps a tree for the old code, lines each candidate up with it and weighs the evidence.
-//! What it finds is a [`Miss`], which can be stored, followed through releases and described as a
-//! [`Finding`](crate::model::Finding).
+//! Each step sees fewer cases than the one before. `hunk` gives the changed tokens of a file, and `locate`
+//! the places in the tree that may hold the old code. `search` lowers both sides, cuts the edits, and asks
+//! `edit` whether each place lacks one. `signals` and its helpers gather the evidence, `score` weighs it,
+//! and `patch` carries the edit over.
 
 pub mod accepted;
-mod align;
-mod assess;
+mod binding;
 mod change;
-mod code;
-mod cosmetic;
+mod commit;
 mod describe;
-mod edit;
-mod equivalent;
-mod evidence;
-mod follow;
-mod intent;
-mod ledger;
-mod miss;
+mod effect;
+mod hunk;
+pub mod late;
+mod locate;
+mod origin;
 mod patch;
+mod purpose;
+mod score;
 mod search;
-mod seed;
-mod site;
-mod text;
+mod signals;
 
-pub use change::Change;
-pub use describe::rank;
-pub use evidence::Occasion;
-pub use follow::{Step, occurrences};
-pub use intent::Intent;
-pub use ledger::{CaughtUp, Ledger, Page};
-pub use miss::{Miss, distinguish};
-pub use search::{Haystack, search};
+pub use change::FileChange;
+pub use commit::{CommitFacts, CommitReader};
+pub use describe::settle;
+pub use hunk::{MOST_TOKENS, is_too_large};
+pub use locate::{Index, MOST_PLACES, Parts, whole};
+pub use score::{LEAST_WARNING, Weights};
+pub use search::Finder;
 
 #[cfg(test)]
 mod tests;

@@ -1,317 +1,410 @@
-//! Carries an edit over to a copy's text, with the copy's names, indentation and line ends.
+//! Carries edits over to a copy, with its names, indentation and line ends. The patched code is lowered and
+//! judged again, and a patch that does not give just those edits is withheld.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::align::Names;
-use super::assess::{Company, Part, Unit, stands_between_functions};
-use super::change::Rewrite;
-use super::code::Code;
-use super::cosmetic::declared_name;
-use super::text::{bytes_of, gap, indent, line_end, line_start};
-use crate::model::{Kind, Patch, Splice};
-use crate::parse;
-use crate::similarity::diff;
+use crate::edit::{Counterpart, Edit, Part, Revision, Side, State, Verdict, to_line_starts};
+use crate::model::{Fragment, FragmentKind, Kind, ParsedFile, Patch, Splice};
+use crate::similarity::{self, Hunk};
+use crate::syntax::{Node, Op, StatementKind, Syntax};
 
-/// The unchanged lines on either side of a splice, as many as `git apply` expects.
+/// The unchanged lines that a patch holds on either side.
 const CONTEXT_LINES: usize = 3;
+const DIFFERS: &str = "the copy's code differs where the edit would go";
 
-/// Bytes of the copy, and the text that takes their place.
+/// Bytes of the copy's file, and the text that takes their place.
 type Replacement = (Range<usize>, String);
 
-/// The patch, unless the edit needs something that the copy lacks or the result would not parse.
-pub fn carry(rewrite: &Rewrite<'_>, company: &Company<'_>, names: &Names, unit: &Unit<'_>) -> Option<Patch> {
-    let carrier = Carrier { old: &rewrite.old, new: &rewrite.new, copy: &unit.code, names };
-    let parts = &company.parts;
-    let in_order = parts.windows(2).all(|pair| pair[0].tokens.end <= pair[1].tokens.start);
-    let exact = parts.iter().all(|part| part.tokens.len() == part.edit.old.len() && carrier.fits(part));
-    if !(company.whole && in_order && exact && carrier.is_balanced(parts) && carrier.has_names(parts, unit)) {
-        return None;
+/// The patch for some edits that a copy lacks, or the reason why there is none.
+pub fn carry(counterpart: &Counterpart<'_>, edits: &[(&Edit, Verdict)]) -> Result<Patch, String> {
+    let (revision, text) = (counterpart.revision, &counterpart.copy.file.text);
+    let touches = |other: &Edit| {
+        edits.iter().any(|(edit, _)| other.old.start <= edit.old.end && edit.old.start <= other.old.end)
+    };
+    if revision.effective().any(|other| touches(other) && counterpart.judge(other).state == State::Differs) {
+        return Err("only a part of the change fits the copy".into());
     }
-    let mut replacements: Vec<Replacement> = parts.iter().filter_map(|part| carrier.replace(part)).collect();
-    replacements.extend(parts.windows(2).flat_map(|pair| carrier.shift_between(&pair[0], &pair[1])));
-    replacements.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
-
-    let source = unit.code.tokens.source;
-    let whole = bytes_of(&unit.code, &(0..unit.code.len()))?;
-    let (mut start, mut end) = (line_start(source, whole.start), line_end(source, whole.end));
-    let before = &source[start..end];
-    let crlf = before.contains("\r\n");
-    let (mut after, mut done) = (String::new(), start);
-    for (bytes, text) in replacements {
-        after.push_str(source.get(done..bytes.start)?);
-        let text = text.replace("\r\n", "\n");
-        after.push_str(&if crlf { text.replace('\n', "\r\n") } else { text });
+    let carrier = Carrier { counterpart, spellings: spellings(counterpart, edits) };
+    let mut replacements: Vec<Replacement> = Vec::new();
+    let mut stretches: Vec<[Range<usize>; 3]> = Vec::new();
+    for (edit, verdict) in edits {
+        match carrier.insertion(edit, verdict) {
+            Some(insertion) => replacements.push(insertion),
+            None => stretches.push(carrier.stretch(edit).ok_or(DIFFERS)?),
+        }
+    }
+    // A stretch brings all the edits within it along.
+    stretches.sort_by_key(|it| (it[2].start, std::cmp::Reverse(it[2].end)));
+    stretches.dedup_by(|inner, outer| inner[2].end <= outer[2].end);
+    for stretch in stretches {
+        let bytes = bytes_of(&counterpart.copy.file, &stretch[2]);
+        replacements.retain(|it| it.0.start <= bytes.start || bytes.end <= it.0.start);
+        replacements.extend(carrier.merge(&stretch).ok_or(DIFFERS)?);
+    }
+    replacements.sort_by_key(|it| (it.0.start, it.0.end));
+    let (mut patched, mut done) = (String::new(), 0);
+    for (bytes, added) in replacements {
+        patched.push_str(text.get(done..bytes.start).ok_or(DIFFERS)?);
+        let added = added.replace("\r\n", "\n");
+        patched.push_str(&if text.contains("\r\n") { added.replace('\n', "\r\n") } else { added });
         done = bytes.end;
     }
-    after.push_str(source.get(done..end)?);
-    if !carrier.is_sound(parts, unit, before, &after) {
-        return None;
-    }
-
-    let (head, tail) = (start, end);
-    let mut first_line = unit.code.line(0);
-    for _ in 0..CONTEXT_LINES {
-        if start > 0 {
-            (start, first_line) = (line_start(source, start - 1), first_line - 1);
-        }
-        end = line_end(source, end);
-    }
-    lay_out(&source[start..end], &[&source[start..head], &after, &source[tail..end]].concat(), first_line)
+    patched.push_str(&text[done..]);
+    verify(counterpart, edits, &patched).ok_or("the edit would not mean the same in the copy's code")?;
+    by_lines(text, &patched).ok_or_else(|| DIFFERS.into())
 }
 
-/// The lines that differ between two texts, with context.
-fn lay_out(before: &str, after: &str, first_line: u32) -> Option<Patch> {
-    let [before, after] = [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let hunks = diff(&before, &after);
-    let start = hunks.first()?.old.start.saturating_sub(CONTEXT_LINES);
-    let end = (hunks.last()?.old.end + CONTEXT_LINES).min(before.len());
-    let owned = |lines: &[&str]| lines.iter().map(|&line| line.to_owned()).collect();
-    let splices = hunks.into_iter().map(|hunk| Splice {
-        start_line: first_line + hunk.old.start as u32,
-        removed: hunk.old.len() as u32,
-        added: owned(&after[hunk.new]),
-    });
-    Some(Patch {
-        start_line: first_line + start as u32,
-        lines: owned(&before[start..end]),
-        splices: splices.collect(),
+/// The bytes from the first of some tokens to the last.
+fn bytes_of(file: &ParsedFile, tokens: &Range<usize>) -> Range<usize> {
+    file.tokens.spans[tokens.start].start as usize..file.tokens.spans[tokens.end - 1].end as usize
+}
+
+fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |end| end + 1)
+}
+
+/// The blanks that the line round an offset starts with.
+fn indent(text: &str, at: usize) -> &str {
+    let line = &text[line_start(text, at)..];
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// Puts `to` in the place of `from` at the start of each line but the first.
+fn reindented(text: &str, from: &str, to: &str) -> String {
+    let mut lines = text.split('\n');
+    let first = lines.next().unwrap_or_default().to_owned();
+    let count = text.matches('\n').count();
+    lines.enumerate().fold(first, |all, (at, line)| {
+        let is_blank = line.trim().is_empty() && at + 1 < count;
+        match line.strip_prefix(from).filter(|_| !is_blank) {
+            Some(rest) => format!("{all}\n{to}{rest}"),
+            None => format!("{all}\n{line}"),
+        }
     })
 }
 
-/// The column that some blanks reach, with tab stops every eight.
-fn width(blanks: &str) -> usize {
-    blanks.bytes().fold(0, |width, blank| if blank == b'\t' { width / 8 * 8 + 8 } else { width + 1 })
+/// The bytes of the new version that the copy spells differently, in order.
+fn spellings(counterpart: &Counterpart<'_>, edits: &[(&Edit, Verdict)]) -> Vec<Replacement> {
+    let (new, copy) = (counterpart.revision.new, counterpart.copy);
+    let bytes = |syntax: &Syntax, node: &Node| {
+        let tokens = node.walk().filter(|it| it.children.is_empty()).map(|it| it.token as usize);
+        let (first, last) = tokens.fold((usize::MAX, 0), |(first, last), at| (first.min(at), last.max(at)));
+        // The closing brackets of a call are no nodes.
+        let kinds = &syntax.file.tokens.kinds;
+        let mut end = last + 1;
+        if node.op == Op::Call {
+            let mut depth = kinds[first..end]
+                .iter()
+                .map(|it| i32::from(it.opens()) - i32::from(it.closes()))
+                .sum::<i32>();
+            while end < kinds.len() && (depth > 0 || kinds[end] == Kind::OPEN_PAREN) {
+                depth += i32::from(kinds[end].opens()) - i32::from(kinds[end].closes());
+                end += 1;
+            }
+        }
+        bytes_of(&syntax.file, &(first..end))
+    };
+    let (start, end) = edits
+        .iter()
+        .fold((usize::MAX, 0), |(start, end), it| (start.min(it.0.new.start), end.max(it.0.new.end)));
+    let mut pending: Vec<&Node> =
+        new.statements[start.saturating_sub(1).min(end)..end].iter().map(|it| &it.head).collect();
+    let mut spellings = Vec::new();
+    while let Some(node) = pending.pop() {
+        let is_written =
+            node.op != Op::Literal || new.file.tokens.kinds[node.token as usize] == Kind::LITERAL;
+        match counterpart.names.get(node).filter(|_| is_written) {
+            Some(theirs) if theirs.hash() != node.hash() => {
+                spellings.push((bytes(new, node), copy.file.text[bytes(copy, theirs)].to_owned()))
+            }
+            _ => pending.extend(&node.children),
+        }
+    }
+    spellings.sort_by_key(|it| it.0.start);
+    spellings.dedup_by_key(|it| it.0.start);
+    spellings
 }
 
 struct Carrier<'a> {
-    old: &'a Code<'a>,
-    new: &'a Code<'a>,
-    copy: &'a Code<'a>,
-    names: &'a Names,
+    counterpart: &'a Counterpart<'a>,
+    spellings: Vec<Replacement>,
 }
 
 impl Carrier<'_> {
-    /// Whether the copy has braces and the heads of branches where the old code had. Where it differs, the
-    /// same tokens would end up in another block.
-    fn fits(&self, part: &Part<'_>) -> bool {
-        let shape = |code: &Code<'_>, tokens: &Range<usize>| {
-            let governed = matches!(code.text_before(tokens.start), ")" | "else") && !code.by_line;
-            (governed, code.text(tokens.end) == "else", code.text(tokens.end) == "{")
-        };
-        let ends_block = self.old.text(part.edit.old.end) == "}" && self.copy.text(part.tokens.end) != "}";
-        let unbraced = || {
-            let before = self.copy.statements(part.tokens.start.saturating_sub(64)..part.tokens.start);
-            before.iter().nth_back(1).is_some_and(|head| matches!(self.copy.text(head.end - 1), ")" | "else"))
-                && self.copy.text_before(part.tokens.start) == ";"
-        };
-        shape(self.old, &part.edit.old) == shape(self.copy, &part.tokens) && !(ends_block && unbraced())
+    /// Some text of the new version, in the copy's names.
+    fn spelt(&self, bytes: Range<usize>) -> String {
+        let text = &self.counterpart.revision.new.file.text;
+        let (mut spelt, mut done) = (String::new(), bytes.start);
+        for (own, theirs) in self.spellings.iter().filter(|it| it.0.end <= bytes.end) {
+            if own.start >= done {
+                spelt.extend([&text[done..own.start], theirs]);
+                done = own.end;
+            }
+        }
+        spelt + &text[done..bytes.end]
     }
 
-    fn is_balanced(&self, parts: &[Part<'_>]) -> bool {
-        let opened = |part: &Part<'_>| {
-            self.new.balance(part.edit.new.clone()).0 - self.copy.balance(part.tokens.clone()).0
+    /// Whole statements that go onto lines of their own, in a block that can take them.
+    fn insertion(&self, edit: &Edit, verdict: &Verdict) -> Option<Replacement> {
+        let (new, copy, site) = (self.counterpart.revision.new, self.counterpart.copy, verdict.site?);
+        let first = &new.statements[edit.new.start..edit.new.end].first()?;
+        let mut roots = edit
+            .new
+            .clone()
+            .filter(|&at| new.statements[at].parent.is_none_or(|parent| !edit.new.contains(&parent)));
+        let is_plain = |at: usize| {
+            new.statements[at].parent == first.parent
+                && !matches!(new.statements[at].kind, StatementKind::Else | StatementKind::Clause)
         };
-        parts.iter().map(opened).sum::<i32>() == 0
-    }
+        let own = &copy.statements[site.statement];
+        let parent = if site.side == Side::Inside { Some(site.statement) } else { own.parent };
+        let fits = parent.is_none_or(|parent| copy.statements[parent].braced) && roots.clone().all(is_plain);
+        (fits && edit.parts.iter().all(|part| matches!(part, Part::Added(_)))).then_some(())?;
 
-    /// Whether the copy can see every variable and label that the added code uses.
-    fn has_names(&self, parts: &[Part<'_>], unit: &Unit<'_>) -> bool {
-        let new = self.new;
-        let added = || parts.iter().flat_map(|part| part.edit.new.clone());
-        let statements = parts.iter().flat_map(|part| new.statements(part.edit.new_statements.clone()));
-        let declared = statements.filter_map(|statement| declared_name(new, statement));
-        let bound = added().filter(|&at| {
-            matches!(new.text(at + 1), ":" | ":=" | "in" | "as" | "=>" | "->")
-                && new.text_before(at) != "?"
-                && !new.is_name(at + 2)
-                || new.is_name(at.wrapping_sub(1))
-                || matches!(new.text_before(at), "as" | "for")
-                || (new.by_line && matches!(new.text(at + 1), "=" | ":="))
-        });
-        let own: Vec<u32> = declared.chain(bound).map(|at| new.id(at)).collect();
-        added().filter(|&at| new.is_variable(at)).all(|at| {
-            let id = self.names.map(new.id(at));
-            own.contains(&new.id(at))
-                || self.copy.tokens.ids.contains(&id)
-                || stands_between_functions(&unit.file.parsed, id)
+        let (ours, theirs) = (&new.file.text, &copy.file.text);
+        let mut bytes =
+            bytes_of(&new.file, &(first.extent.start..new.statements[roots.next_back()?].extent.end));
+        let from = indent(ours, bytes.start);
+        // The comments right above the statements come along if they are new too.
+        let previous =
+            first.extent.start.checked_sub(1).map_or(0, |at| new.file.tokens.spans[at].end as usize);
+        let comments = new.file.comments.iter().map(|it| it.start as usize..it.end as usize);
+        let is_new = |it: &Range<usize>| {
+            previous < it.start
+                && it.end <= bytes.start
+                && ours[previous..it.start].contains('\n')
+                && !self.counterpart.revision.old.file.text.contains(&ours[it.clone()])
+        };
+        bytes.start = comments.into_iter().find(is_new).map_or(bytes.start, |comment| comment.start);
+        let child = copy.children(Some(site.statement)).next().filter(|_| site.side == Side::Inside);
+        let model = child.map_or(own, |child| &copy.statements[child]);
+        let start = copy.file.tokens.spans[model.extent.start].start as usize;
+        let to = indent(theirs, start);
+        let code = reindented(&self.spelt(bytes), from, to);
+        let starts_line = line_start(theirs, start) + to.len() == start;
+        Some(match site.side {
+            Side::Inside if child.is_none() => return None,
+            Side::After => {
+                let end = bytes_of(&copy.file, &own.extent).end;
+                let next =
+                    (own.extent.end..copy.file.tokens.spans.len()).find(|&at| !copy.text(at).is_empty());
+                let line_end = theirs[end..].find(['\r', '\n']).map_or(theirs.len(), |length| end + length);
+                match next.is_none_or(|next| copy.file.tokens.spans[next].start as usize > line_end) {
+                    true => (line_end..line_end, format!("\n{to}{code}")),
+                    false => (end..end, format!(" {code}")),
+                }
+            }
+            _ if starts_line => (start..start, format!("{code}\n{to}")),
+            _ => (start..start, format!("{code} ")),
         })
     }
 
-    /// Whether the patched text has the tokens that were meant, and no more parse errors than before.
-    fn is_sound(&self, parts: &[Part<'_>], unit: &Unit<'_>, before: &str, after: &str) -> bool {
-        let language = unit.file.parsed.language;
-        let mut expected: Vec<Kind> = self.copy.tokens.kinds.to_vec();
-        for part in parts.iter().rev() {
-            expected
-                .splice(part.tokens.clone(), self.new.tokens.kinds[part.edit.new.clone()].iter().copied());
-        }
-        let as_meant = parse::lex(language, after.as_bytes()).is_ok_and(|lexed| {
-            lexed.tokens.kinds.windows(expected.len().max(1)).any(|kinds| kinds == expected)
-        });
-        as_meant && {
-            let errors = parse::error_count(language, after);
-            errors == 0 || (errors < u32::MAX && errors <= parse::error_count(language, before))
-        }
-    }
-
-    /// Bytes of the new code, with the names among `tokens` spelt as in the copy.
-    fn spell(&self, bytes: Range<usize>, tokens: Range<usize>) -> String {
-        let source = self.new.tokens.source;
-        let (mut text, mut done) = (String::new(), bytes.start);
-        for at in tokens.filter(|&at| self.new.is_name(at)) {
-            if let Some(counterpart) = self.names.get(self.new.id(at)) {
-                let span = self.new.tokens.spans[at];
-                text.push_str(&source[done..span.start as usize]);
-                text.push_str(self.copy.text(counterpart.token));
-                done = span.end as usize;
-            }
-        }
-        text + &source[done..bytes.end]
-    }
-
-    /// Gives every line of `text` that starts after a line end the indentation of the copy.
-    fn reindent(&self, text: &str, part: &Part<'_>) -> String {
-        let (old, copy) = (self.old.tokens.source, self.copy.tokens.source);
-        let (here, there) = (gap(self.old, part.edit.old.start), gap(self.copy, part.tokens.start));
-        let first = text.split('\n').skip(1).find(|line| !line.trim().is_empty()).map(|line| indent(line, 0));
-        let next = (indent(old, here.end), indent(copy, there.end));
-        let previous = (indent(old, here.start), indent(copy, there.start));
-        let (from, to) = if first != Some(next.0) && first == Some(previous.0) { previous } else { next };
-        let mut lines = text.split('\n');
-        let mut result = lines.next().unwrap_or_default().to_owned();
-        let count = text.matches('\n').count();
-        for (number, line) in (1..).zip(lines) {
-            result.push('\n');
-            let depth = indent(line, 0).len();
-            match line.strip_prefix(from) {
-                _ if line.trim().is_empty() && (number < count || line.is_empty()) => {}
-                _ if line.starts_with('#') && depth == 0 => result.push_str(line),
-                Some(rest) => result.extend([to, rest]),
-                None => {
-                    let column = (width(to) + width(&line[..depth])).saturating_sub(width(from));
-                    let tabs = if copy.contains("\n\t") { column / 8 } else { 0 };
-                    result.extend([&"\t".repeat(tabs), &" ".repeat(column - 8 * tabs), &line[depth..]]);
+    /// The tokens of the old version, the new one and the copy that hold an edit and correspond.
+    fn stretch(&self, edit: &Edit) -> Option<[Range<usize>; 3]> {
+        let Counterpart { revision, copy, alignment, .. } = self.counterpart;
+        let Revision { old, new, alignment: forward, .. } = revision;
+        if let [Part::Changed(from, to)] = edit.parts[..] {
+            let statements =
+                [&old.statements[from], &new.statements[to], &copy.statements[alignment.get(from)?]];
+            let is_in_head = |it: &&crate::syntax::Statement| {
+                it.terms.iter().all(|term| (term.token as usize) < it.tokens.end)
+            };
+            // The brace that opens a body is no part of its head.
+            let head = |syntax: &Syntax, it: &crate::syntax::Statement| {
+                let opens =
+                    it.braced && it.tokens.len() > 1 && syntax.file.tokens.kinds[it.tokens.end - 1].opens();
+                it.tokens.start..it.tokens.end - usize::from(opens)
+            };
+            let sides = [*old, *new, *copy];
+            return Some([0, 1, 2].map(|at| {
+                if statements.iter().all(is_in_head) {
+                    head(sides[at], statements[at])
+                } else {
+                    statements[at].extent.clone()
                 }
+            }));
+        }
+        // The nearest block that holds all of the edit and that both versions brace, and its children that do.
+        let inner = edit
+            .parts
+            .iter()
+            .find_map(|part| part.new_place())
+            .map(|at| new.ancestors(at).filter_map(|it| forward.source(it)).collect::<Vec<_>>());
+        let parents = inner.unwrap_or_else(|| old.ancestors(edit.old.start).collect());
+        let holds = |&from: &usize| {
+            let Some(to) = forward.get(from) else { return false };
+            let (before, after) = (&old.statements[from], &new.statements[to]);
+            let has_else = |syntax: &Syntax, range: &Range<usize>, at: usize| {
+                range.clone().any(|it| {
+                    syntax.statements[it].parent == Some(at)
+                        && matches!(syntax.statements[it].kind, StatementKind::Else | StatementKind::Clause)
+                })
+            };
+            from < edit.old.start
+                && edit.old.end <= before.end
+                && to < edit.new.start
+                && edit.new.end <= after.end
+                && before.braced
+                && after.braced
+                && !has_else(old, &edit.old, from)
+                && !has_else(new, &edit.new, to)
+        };
+        let parent = parents.into_iter().find(holds);
+        let touched = |syntax: &Syntax, parent: Option<usize>, range: &Range<usize>| -> Vec<usize> {
+            let meets = |&at: &usize| at < range.end && range.start < syntax.statements[at].end;
+            syntax.children(parent).filter(meets).collect()
+        };
+        let (mut went, mut came) =
+            (touched(old, parent, &edit.old), touched(new, parent.and_then(|it| forward.get(it)), &edit.new));
+        went.extend(
+            came.iter()
+                .filter_map(|&to| forward.source(to))
+                .filter(|&from| old.statements[from].parent == parent),
+        );
+        came.extend(
+            went.iter()
+                .filter_map(|&from| forward.get(from))
+                .filter(|&to| new.statements[to].parent == parent.and_then(|it| forward.get(it)))
+                .collect::<Vec<_>>(),
+        );
+        let extent = |syntax: &Syntax, statements: &[usize]| {
+            Some(
+                syntax.statements[*statements.iter().min()?].extent.start
+                    ..syntax.statements[*statements.iter().max()?].extent.end,
+            )
+        };
+        let theirs: Vec<usize> = went.iter().map(|&from| alignment.get(from)).collect::<Option<_>>()?;
+        let nowhere = new.statements.get(edit.new.start).map_or(new.tokens.end - 1, |it| it.extent.start);
+        Some([extent(old, &went)?, extent(new, &came).unwrap_or(nowhere..nowhere), extent(copy, &theirs)?])
+    }
+
+    /// Makes in the copy's stretch the changes that turn the old one into the new.
+    fn merge(&self, [went, came, theirs]: &[Range<usize>; 3]) -> Option<Vec<Replacement>> {
+        let Counterpart { revision, copy, .. } = self.counterpart;
+        let (old, new, copy) = (&revision.old.file, &revision.new.file, &copy.file);
+        let all = bytes_of(copy, theirs);
+        if came.is_empty() {
+            let (start, rest) = (
+                line_start(&copy.text, all.start),
+                copy.text[all.end..].split_inclusive('\n').next().unwrap_or_default(),
+            );
+            let is_alone = copy.text[start..all.start].trim().is_empty() && rest.trim().is_empty();
+            return Some(vec![(if is_alone { start..all.end + rest.len() } else { all }, String::new())]);
+        }
+        let (before, after, other) = (
+            old.all_tokens().slice(went.clone()),
+            new.all_tokens().slice(came.clone()),
+            copy.all_tokens().slice(theirs.clone()),
+        );
+        let mut places = vec![None; before.len()];
+        similarity::align(before, other).into_iter().for_each(|(from, to)| places[from] = Some(to));
+        let (from, to) = (indent(&new.text, after.spans[0].start as usize), indent(&copy.text, all.start));
+        let hunks = to_line_starts(similarity::diff(before.ids, after.ids), before, after);
+        let mut replacements: Vec<Replacement> = Vec::new();
+        for Hunk { old: gone, new: brought } in &hunks {
+            // From the last token that stays to the next, in the copy and in the new version.
+            let start = gone.start.checked_sub(1).map_or(Some(0), |at| Some(places[at]? + 1))?;
+            let end = places.get(gone.end).map_or(Some(other.len()), |place| *place)?;
+            (end.checked_sub(start)? == gone.len()).then_some(())?;
+            let between = |tokens: crate::model::TokenSlice<'_>, range: Range<usize>| {
+                let start =
+                    range.start.checked_sub(1).map_or(tokens.spans[0].start, |at| tokens.spans[at].end);
+                start as usize
+                    ..tokens.spans.get(range.end).map_or(tokens.spans[tokens.len() - 1].end, |it| it.start)
+                        as usize
+            };
+            replacements.push((
+                between(other, start..end),
+                reindented(&self.spelt(between(after, brought.clone())), from, to),
+            ));
+        }
+        // Lines that stay, but are indented differently now.
+        for (kept, now) in similarity::matched(&hunks, before.len()) {
+            let Some(at) = places[kept]
+                .map(|to| other.spans[to])
+                .filter(|span| span.start < span.end)
+                .map(|span| span.start as usize)
+            else {
+                continue;
+            };
+            let (was, is, own) = (
+                indent(&old.text, before.spans[kept].start as usize),
+                indent(&new.text, after.spans[now].start as usize),
+                indent(&copy.text, at),
+            );
+            let base = indent(&old.text, before.spans[0].start as usize);
+            let starts_line = line_start(&copy.text, at) + own.len() == at && at > all.start;
+            let is_free = replacements.iter().all(|it| it.0.end < at - own.len().min(at) || at < it.0.start);
+            if starts_line && is_free && was.strip_prefix(base) != is.strip_prefix(from) {
+                replacements
+                    .push((at - own.len()..at, format!("{to}{}", is.strip_prefix(from).unwrap_or_default())));
             }
         }
-        result
+        Some(replacements)
     }
+}
 
-    fn replace(&self, part: &Part<'_>) -> Option<Replacement> {
-        let (went, came) = (bytes_of(self.copy, &part.tokens), bytes_of(self.new, &part.edit.new));
-        let breaks = |code: &Code<'_>, at: usize| code.tokens.source[gap(code, at)].contains('\n');
-        let own_lines =
-            |code: &Code<'_>, tokens: &Range<usize>| breaks(code, tokens.start) && breaks(code, tokens.end);
-        match (went, came) {
-            (None, None) => None,
-            (Some(went), None) if own_lines(self.copy, &part.tokens) => {
-                let source = self.copy.tokens.source;
-                Some((line_start(source, went.start)..line_end(source, went.end), String::new()))
-            }
-            (None, Some(came))
-                if own_lines(self.new, &part.edit.new) && own_lines(self.copy, &part.tokens) =>
-            {
-                Some(self.insert_lines(part, came))
-            }
-            (went, came) => Some(self.replace_within_lines(part, went, came)),
+/// Whether the patched text parses as well as before, has the edits, and differs by no other statements.
+fn verify(counterpart: &Counterpart<'_>, edits: &[(&Edit, Verdict)], patched: &str) -> Option<()> {
+    let copy = counterpart.copy;
+    let mut file = crate::parse::lex(copy.file.language, patched.as_bytes()).ok()?;
+    let end = (copy.tokens.end + file.tokens.ids.len()).checked_sub(copy.file.tokens.ids.len())?;
+    let after = match copy.is_function {
+        true => {
+            let model = copy.file.fragments.iter().find(|it| {
+                it.kind == FragmentKind::Function && it.tokens.start as usize == copy.tokens.start
+            })?;
+            (copy.tokens.start < end).then_some(())?;
+            Syntax::of(&Arc::new(file), &Fragment { tokens: model.tokens.start..end as u32, ..model.clone() })
         }
-    }
+        false => {
+            crate::parse::Parser::new(crate::config::Granularity::Function).complete(&mut file).ok()?;
+            Syntax::outline(&Arc::new(file))
+        }
+    };
+    let unparsed = |syntax: &Syntax| {
+        syntax.statements.iter().filter(|it| !it.parsed && it.kind != StatementKind::Directive).count()
+    };
+    let (made, wanted) = (Revision::new(copy, &after), counterpart.revision);
+    let census = |edits: &mut dyn Iterator<Item = &Edit>| {
+        let mut counts = [0_i32; 3];
+        for part in edits.flat_map(|edit| &edit.parts) {
+            counts[0] +=
+                i32::from(matches!(part, Part::Added(_))) - i32::from(matches!(part, Part::Removed(_)));
+            counts[1] += i32::from(matches!(part, Part::Moved(..)));
+            counts[2] += i32::from(part.new_place().is_some());
+        }
+        (counts[0], counts[1] > 0, counts[2] > 0)
+    };
+    let brought_unparsed =
+        edits.iter().flat_map(|it| it.0.new.clone()).filter(|&at| !wanted.new.statements[at].parsed).count();
+    let parses = unparsed(&after) <= unparsed(copy) + brought_unparsed;
+    (parses
+        && made.effective().next().is_some()
+        && census(&mut made.effective())
+            == census(&mut edits.iter().map(|it| it.0).filter(|it| it.kind.is_some())))
+    .then_some(())
+}
 
-    /// Inserts whole lines, with the comment and the blank line that came with them.
-    fn insert_lines(&self, part: &Part<'_>, came: Range<usize>) -> Replacement {
-        let (new, copy) = (self.new.tokens.source, self.copy.tokens.source);
-        let above = gap(self.new, part.edit.new.start);
-        let comment = new[line_end(new, above.start).min(came.start)..came.start].trim();
-        let old_gap = &self.old.tokens.source[gap(self.old, part.edit.old.start)];
-        let start = match new[above.clone()].find(comment).filter(|_| !old_gap.contains(comment)) {
-            Some(offset) => above.start + offset,
-            None => came.start,
-        };
-        let lines = self.spell(line_start(new, start)..line_end(new, came.end), part.edit.new.clone());
-        let lines = self.reindent(&format!("\n{lines}"), part).split_off(1);
-
-        let site = gap(self.copy, part.tokens.start);
-        let blank = |gap: &str| {
-            gap.split('\n').skip(1).take(gap.matches('\n').count() - 1).any(|l| l.trim().is_empty())
-        };
-        let below = gap(self.new, part.edit.new.end);
-        let (early, late) = (line_end(copy, site.start), line_start(copy, site.end));
-        let (at, text) = match (blank(&new[above]), blank(&new[below]), blank(&copy[site])) {
-            (true, false, _) => (late, lines),
-            (true, true, true) => (early, format!("\n{lines}")),
-            (false, true, false) => (early, lines + "\n"),
-            _ => (early, lines),
-        };
-        (at..at, text)
-    }
-
-    fn replace_within_lines(
-        &self,
-        part: &Part<'_>,
-        went: Option<Range<usize>>,
-        came: Option<Range<usize>>,
-    ) -> Replacement {
-        let (new, copy) = (self.new.tokens.source, self.copy.tokens.source);
-        let (before, after) = (gap(self.copy, part.tokens.start), gap(self.copy, part.tokens.end));
-        let (lead, trail) =
-            (&new[gap(self.new, part.edit.new.start)], &new[gap(self.new, part.edit.new.end)]);
-        // The copy keeps its line breaks and comments; plain spacing follows the edit.
-        let plain = |gap: &Range<usize>| copy[gap.clone()].chars().all(|c| c == ' ' || c == '\t');
-        let spacing = |gap: &str| match gap.rfind('\n') {
-            Some(end) => gap[end..].to_owned(),
-            None => " ".repeat(usize::from(!gap.is_empty())),
-        };
-        let text = came.map(|came| self.spell(came, part.edit.new.clone()));
-        let (bytes, text) = match (went, text) {
-            (None, Some(text)) if plain(&before) => (before, spacing(lead) + &text + &spacing(trail)),
-            (None, Some(text)) if !lead.contains('\n') => (before.start..before.start, spacing(lead) + &text),
-            (None, Some(text)) => (before.end..before.end, text + &spacing(trail)),
-            (Some(went), Some(text)) => {
-                let (start, lead) =
-                    if plain(&before) { (before.start, spacing(lead)) } else { (went.start, String::new()) };
-                let (end, trail) =
-                    if plain(&after) { (after.end, spacing(trail)) } else { (went.end, String::new()) };
-                (start..end, lead + &text + &trail)
-            }
-            (_, None) if !plain(&after) => (before.start..after.start, String::new()),
-            (_, None) if !plain(&before) => (before.end..after.end, String::new()),
-            (_, None) => (before.start..after.end, spacing(lead)),
-        };
-        (bytes, self.reindent(&text, part))
-    }
-
-    /// Indents the lines between two parts as the edit did, where it put a block round them or took one away.
-    fn shift_between(&self, first: &Part<'_>, second: &Part<'_>) -> Vec<Replacement> {
-        let depth = |code: &Code<'_>, at: usize| {
-            let gap = gap(code, at);
-            code.tokens.source[gap.clone()]
-                .contains('\n')
-                .then(|| indent(code.tokens.source, gap.end).to_owned())
-        };
-        let (Some(was), Some(is)) =
-            (depth(self.old, first.edit.old.end), depth(self.new, first.edit.new.end))
-        else {
-            return Vec::new();
-        };
-        let Some(kept) = bytes_of(self.copy, &(first.tokens.end..second.tokens.start)) else {
-            return Vec::new();
-        };
-        let source = self.copy.tokens.source;
-        let starts =
-            std::iter::successors(Some(line_start(source, kept.start)), |&at| Some(line_end(source, at)));
-        let shift = |at: usize| {
-            let blanks = indent(source, at).len();
-            let text = at + blanks;
-            match is.strip_prefix(&was) {
-                _ if source[text..].starts_with(['\r', '\n'])
-                    || (blanks == 0 && source[text..].starts_with('#')) =>
-                {
-                    None
-                }
-                Some(more) => Some((text..text, more.to_owned())),
-                None => Some((text - blanks.min(was.strip_prefix(&is)?.len())..text, String::new())),
-            }
-        };
-        starts.take_while(|&at| at < kept.end).filter_map(shift).filter(|_| was != is).collect()
-    }
+/// The lines by which two texts differ, with those round them.
+fn by_lines(old: &str, new: &str) -> Option<Patch> {
+    let (old, new): (Vec<&str>, Vec<&str>) =
+        (old.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
+    let hunks = similarity::diff(&old, &new);
+    let (start, end) = (
+        hunks.first()?.old.start.saturating_sub(CONTEXT_LINES),
+        (hunks.last()?.old.end + CONTEXT_LINES).min(old.len()),
+    );
+    let owned = |lines: &[&str]| lines.iter().map(|&line| line.to_owned()).collect();
+    let splice = |it: Hunk| Splice {
+        start_line: it.old.start as u32 + 1,
+        removed: it.old.len() as u32,
+        added: owned(&new[it.new]),
+    };
+    Some(Patch {
+        start_line: start as u32 + 1,
+        lines: owned(&old[start..end]),
+        splices: hunks.into_iter().map(splice).collect(),
+    })
 }

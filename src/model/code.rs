@@ -193,7 +193,7 @@ pub struct SyntaxCounts {
 }
 
 /// A parsed file. It depends on the file's bytes, language and the granularity, never on its path.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParsedFile {
     /// The language that it was parsed as.
     pub language: LanguageId,

@@ -58,7 +58,7 @@ pub enum EditKind {
     Removal,
     /// Changes the order of statements.
     Reorder,
-    /// Changes the width or the sign of a number.
+    /// Changes only types, casts or modifiers, as in widening a number.
     Width,
     /// Puts other statements in the place of some.
     Replacement,
@@ -76,7 +76,7 @@ impl EditKind {
             Self::Addition => "an added statement",
             Self::Removal => "a removal",
             Self::Reorder => "a change of order",
-            Self::Width => "a changed numeric type",
+            Self::Width => "a changed type",
             Self::Replacement => "a replacement",
         }
     }
@@ -96,6 +96,18 @@ pub enum Role {
     Lacking,
 }
 
+impl Role {
+    /// What its line starts with in a diff.
+    pub fn sign(self) -> char {
+        match self {
+            Self::Context => ' ',
+            Self::Removed => '-',
+            Self::Added => '+',
+            Self::Lacking => '!',
+        }
+    }
+}
+
 /// One line of an excerpt.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
@@ -110,7 +122,7 @@ pub struct Line {
 }
 
 /// When something happened, as far as the source tells.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Moment {
     /// The commit's full id.
     pub commit: Option<String>,
@@ -163,14 +175,24 @@ pub struct Finding {
     pub id: FindingId,
     /// How strong the evidence is.
     pub level: Level,
-    /// The same, from 0 to 1.
+    /// The chance that a maintainer would take the change, from 0 to 1.
     pub score: f64,
     /// What the edit does.
     pub kind: EditKind,
+    /// The code that it brought, or else the code that it removed, cut to one short line.
+    pub code: String,
     /// The edited lines, as of the edit.
     pub changed: Place,
-    /// The lines that lack the edit: as of the tip, or as of the edit if the copy has caught up.
+    /// The lines that lack the edit: as of the tip, or as of the eve of its catching up.
     pub missed: Place,
+    /// The whole function round `changed`, under its qualified name.
+    pub changed_function: Option<Place>,
+    /// The same round `missed`.
+    pub missed_function: Option<Place>,
+    /// The edited function in the tree that `missed` is of.
+    pub changed_now: Option<Place>,
+    /// The other places of that tree that have the edit.
+    pub got: Vec<Place>,
     /// When the edit was made.
     pub made: Moment,
     /// When the copy got it; `None` while the finding is open.
@@ -189,12 +211,24 @@ pub struct Finding {
     pub copy: Vec<Line>,
     /// The edit carried over, where that is safe to offer.
     pub patch: Option<Patch>,
+    /// Why an open finding has no patch.
+    pub no_patch: Option<String>,
+    /// The reason with which the project has accepted it.
+    pub accepted: Option<String>,
+    /// Other ids that an acceptance of it may have: those of its commit's twin edits, and older ones.
+    #[serde(skip)]
+    pub aliases: Vec<FindingId>,
 }
 
 impl Finding {
     /// Whether two findings are about the same edit.
     pub fn same_edit(&self, other: &Self) -> bool {
         self.changed == other.changed && self.made == other.made
+    }
+
+    /// The numbers of the copy's lines that are marked as lacking the edit.
+    pub fn lacking_lines(&self) -> impl Iterator<Item = u32> + '_ {
+        self.copy.iter().filter(|line| line.role == Role::Lacking).map(|line| line.number)
     }
 }
 
@@ -203,15 +237,18 @@ pub fn passes(findings: &[Finding], least: Option<Level>) -> bool {
     least.is_none_or(|least| findings.iter().all(|finding| finding.level < least))
 }
 
-/// Groups findings by their edit, so that one edit that missed five copies is told once. Stories
-/// stand in the order of their first findings.
+/// Groups findings by their fix, so that one commit that missed five copies is told once. Stories stand in
+/// the order of their first findings.
 pub fn stories(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     let mut stories: Vec<Vec<&Finding>> = Vec::new();
+    let mut places = BTreeMap::new();
     for finding in findings {
-        match stories.iter_mut().find(|story| story[0].same_edit(finding)) {
-            Some(story) => story.push(finding),
-            None => stories.push(vec![finding]),
-        }
+        let Moment { commit, release, .. } = &finding.made;
+        let at = *places
+            .entry((commit, release, commit.is_none().then_some(&finding.changed)))
+            .or_insert(stories.len());
+        stories.resize_with(stories.len().max(at + 1), Vec::new);
+        stories[at].push(finding);
     }
     stories
 }

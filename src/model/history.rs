@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, GenealogyId, LineageId, MissedFix, Place};
+use super::{Activity, GenealogyId, Line, LineageId, MissedFix, Place, Role};
 
 /// Every analysed release of one project.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -60,7 +60,7 @@ pub struct ReleaseRecord {
     pub bindings: Vec<(u64, LineageId)>,
     /// The work since the predecessor, in clones and elsewhere.
     pub activity: Activity,
-    /// The fixes since the predecessor that missed a copy.
+    /// The fixes since the predecessor that were made in one copy of a group and missed another.
     pub missed_fixes: Vec<MissedFix>,
 }
 
@@ -360,14 +360,43 @@ pub struct Change {
 /// Changed lines of one copy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edit {
-    /// The line that `diff` starts at in the predecessor.
+    /// The line that `lines` start at in the predecessor.
     pub old_line: u32,
-    /// The line that it starts at in this release.
+    /// The line that they start at in this release.
     pub new_line: u32,
-    /// Lines that start with ` `, `-` or `+` as in a unified diff, or with `\` where some are left out.
-    pub diff: String,
+    /// The lines that went and came, with one that stayed on either side.
+    pub lines: Vec<Line>,
+    /// How many more lines went, and how many more came, than `lines` has.
+    pub omitted: [u32; 2],
     /// How the siblings fared.
     pub reach: Reach,
+    /// Whether the normal forms before and after it are equal.
+    pub keeps_behaviour: bool,
+    /// The siblings that did not get it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lacking: Vec<LineageId>,
+    /// The siblings that got it in an earlier release.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub follows: Vec<LineageId>,
+}
+
+impl Edit {
+    /// Lines that start with ` `, `-` or `+` as in a unified diff, or with `\` where some are left out.
+    pub fn diff(&self) -> String {
+        let last = |role| self.lines.iter().rposition(|line| line.role == role);
+        let mut diff = String::new();
+        for (at, line) in self.lines.iter().enumerate() {
+            diff += &format!("{}{}\n", line.role.sign(), line.text);
+            for (role, verb, count) in
+                [(Role::Removed, "removed", self.omitted[0]), (Role::Added, "added", self.omitted[1])]
+            {
+                if count > 0 && last(role) == Some(at) {
+                    diff += &format!("\\ {count} more {verb}\n");
+                }
+            }
+        }
+        diff
+    }
 }
 
 /// How far an edit spread through its group. Later variants matter more.
@@ -384,13 +413,13 @@ pub enum Reach {
     SharedCode,
 }
 
-/// An edit without its position or its order: what it takes away and what it brings.
+/// What is remembered of an edit. Each list is sorted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EditMark {
-    /// A hash of the blinded tokens.
-    pub shape: u32,
-    /// The names and literals taken away, sorted.
+    /// Hashes of the statements that it left.
+    pub statements: Vec<u32>,
+    /// The terms that it took away.
     pub removed: Vec<u32>,
-    /// The names and literals brought, sorted.
+    /// The terms that it brought.
     pub added: Vec<u32>,
 }

@@ -1,4 +1,4 @@
-//! Outlines by the hash of their shape, shared between threads and bounded in size.
+//! What tree-sitter said of a shape, by the shape's hash. It is shared between threads and bounded in size.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -10,34 +10,52 @@ const SHARDS: usize = 32;
 /// A shard that grows past its share of this is emptied.
 const MAX_BYTES: usize = 64 << 20;
 
-#[derive(Default)]
-pub struct Cache {
-    shards: [Mutex<Shard>; SHARDS],
+pub struct Cache<T = Outline> {
+    shards: [Mutex<Shard<T>>; SHARDS],
 }
 
-#[derive(Default)]
-struct Shard {
-    outlines: FxHashMap<u128, Arc<Outline>>,
+struct Shard<T> {
+    answers: FxHashMap<u128, Arc<T>>,
     bytes: usize,
 }
 
-impl Cache {
-    /// The outline under this key, which `make` gives if it is not there. No lock is held meanwhile.
-    pub fn get(&self, key: u128, make: impl FnOnce() -> Outline) -> Arc<Outline> {
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self {
+            shards: std::array::from_fn(|_| Mutex::new(Shard { answers: FxHashMap::default(), bytes: 0 })),
+        }
+    }
+}
+
+impl<T> Cache<T> {
+    /// The answer under this key. If it is not there, `make` gives it and its size in bytes. No lock is
+    /// held meanwhile.
+    pub fn get_sized(&self, key: u128, make: impl FnOnce() -> (T, usize)) -> Arc<T> {
         let lock =
             || self.shards[(key >> 64) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = lock().outlines.get(&key) {
+        if let Some(known) = lock().answers.get(&key) {
             return known.clone();
         }
-        let mut outline = make();
-        outline.items.shrink_to_fit();
-        let outline = Arc::new(outline);
+        let (answer, bytes) = make();
+        let answer = Arc::new(answer);
         let mut shard = lock();
         if shard.bytes > MAX_BYTES / SHARDS {
-            *shard = Shard::default();
+            *shard = Shard { answers: FxHashMap::default(), bytes: 0 };
         }
-        shard.bytes += (1 + outline.items.len()) * size_of::<Item>();
-        shard.outlines.insert(key, outline.clone());
-        outline
+        shard.bytes += bytes;
+        shard.answers.insert(key, answer.clone());
+        answer
+    }
+}
+
+impl Cache {
+    /// The outline under this key, which `make` gives if it is not there.
+    pub fn get(&self, key: u128, make: impl FnOnce() -> Outline) -> Arc<Outline> {
+        self.get_sized(key, || {
+            let mut outline = make();
+            outline.items.shrink_to_fit();
+            let bytes = (1 + outline.items.len()) * size_of::<Item>();
+            (outline, bytes)
+        })
     }
 }

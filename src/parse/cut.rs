@@ -123,8 +123,9 @@ impl<'a> View<'a> {
             Kind::CLOSE_BRACE if !profile.tokens.indentation && !profile.tokens.line_breaks => next_starts(),
             _ if profile.tokens.line_breaks => {
                 let breaks = self.tokens.spans[last].line < self.tokens.spans[next].line;
-                let ends_operand =
-                    kind.is_word() || (kind.closes() && !self.is_condition(self.partner(last)));
+                let ends_operand = kind.is_word()
+                    || rules.ends.has(ids[last])
+                    || (kind.closes() && !self.is_condition(self.partner(last)));
                 breaks && ends_operand && next_starts()
             }
             _ => last > start && rules.labels.has(ids[last - 1]) && self.tokens.text(last) == ":",

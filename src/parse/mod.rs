@@ -24,8 +24,13 @@ mod tree;
 #[cfg(test)]
 mod whole_file_tests;
 
+pub(crate) use cache::Cache;
+pub(crate) use conditional::HIDDEN;
 pub use counts::Counter;
+pub(crate) use cut::View;
 pub use ignore::leave_out_tests;
+pub(crate) use shape::Shape;
+pub(crate) use tree::ShapeTree;
 pub use tree::{error_count, use_mimalloc};
 
 use crate::config::Granularity;
@@ -76,7 +81,8 @@ impl Parser {
         Ok(file)
     }
 
-    fn complete(&self, file: &mut ParsedFile) -> Result<(), Skip> {
+    /// Adds the fragments to a file from [`lex`].
+    pub fn complete(&self, file: &mut ParsedFile) -> Result<(), Skip> {
         (file.fragments, file.errors) = fragments::find(file, self.granularity, &self.cache)?;
         file.ignored = ignore::ignored(file);
         Ok(())

@@ -97,6 +97,11 @@ impl Shape {
         self.indices.partition_point(|&other| (other as usize) < index)
     }
 
+    /// The view's token at a position.
+    pub fn index(&self, position: usize) -> usize {
+        self.indices[position] as usize
+    }
+
     /// The view's tokens from the first to the last of these positions, of which there is at least one.
     pub fn tokens(&self, positions: &Range<u32>) -> Range<usize> {
         self.indices[positions.start as usize] as usize..self.indices[positions.end as usize - 1] as usize + 1

@@ -111,6 +111,15 @@ impl<'a> ShapeTree<'a> {
         self.tree.root_node().has_error()
     }
 
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root_node()
+    }
+
+    /// The bytes of the parsed text from the shape's first token to the start of its last.
+    pub fn own_bytes(&self) -> Option<std::ops::RangeInclusive<usize>> {
+        Some(*self.offsets.first()? as usize..=*self.offsets.last()? as usize)
+    }
+
     /// Visits the nodes that start in the shape, outer before inner, each with its ancestors.
     /// `visit` says whether to go into the node.
     pub fn walk<'t>(&'t self, mut visit: impl FnMut(&Step<'t>, &[Step<'t>]) -> bool) {

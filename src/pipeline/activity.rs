@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::{Error, Project};
 use crate::genealogy::Lineages;
 use crate::genealogy::lineage::Mapping;
-use crate::missed_fix::Intent;
 use crate::model::{Activity, CommitActivity, Digest, FileActivity, FragmentKind, FragmentRef, Snapshot};
 use crate::source::{Commit, Release};
 use crate::store::Store;
@@ -95,7 +94,7 @@ fn noted(commit: Commit) -> CommitActivity {
     CommitActivity {
         time: commit.time,
         author: Digest::default().bytes(commit.recorded_author.to_lowercase()).finish(),
-        is_fix: matches!(Intent::of(&commit.subject), Intent::Fault | Intent::Fix),
+        is_fix: crate::words::is_fix(&commit.subject),
         paths: commit.changes.into_iter().map(|change| change.path).collect(),
     }
 }

@@ -1,122 +1,162 @@
-//! Checks one change for missed fixes. It uses no store: it parses the files that changed, sweeps the
-//! tokens of the others, and parses those few that hold a candidate.
+//! Checks one change for missed fixes: its commits, and what is not committed yet, against its last tree.
+//! It uses no store.
 
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::Serialize;
 
 use super::Error;
-use super::findings::{attribute, moment, vet_patch};
+use super::finder::{Search, lex_all, vet_patches};
 use super::snapshot::Loader;
 use crate::config::Settings;
-use crate::genealogy::lineage;
-use crate::missed_fix::{self, Change, Haystack, Miss, Occasion};
-use crate::model::{Finding, Snapshot, SourceFile, Tally};
-use crate::source::{Comparison, Entry, Listing, Source, Tree};
+use crate::language;
+use crate::missed_fix::{self, Weights};
+use crate::model::{Finding, Tally};
+use crate::source::{Commit, Comparison, Listing, Source, Tree};
+
+/// The least score of a note.
+const LEAST_SCORE: f64 = 0.01;
 
 /// The result of a check.
 #[derive(Debug, Default)]
 pub struct Check {
     /// Best first.
     pub findings: Vec<Finding>,
-    /// The source files that differ between the two trees.
+    /// The commits that were read, merges aside.
+    pub commits: usize,
+    /// The source files that they, or the work that is not committed, changed.
     pub changed_files: usize,
-    /// The edits among them that can change behaviour.
+    /// The runs of changed tokens in those files that were searched for.
     pub edits: usize,
+    /// What was not looked at.
+    pub unchecked: Vec<Unchecked>,
     /// The target's source files, and those of them that were not looked at.
     pub tally: Tally,
 }
 
+/// Changed files that a check did not look at, or not in full, for one reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Unchecked {
+    /// Words to follow "N changed files".
+    pub reason: String,
+    /// Sorted.
+    pub paths: Vec<Arc<str>>,
+}
+
 /// Finds the copies in the comparison's target that lack an edit made since its base.
 pub fn check(source: &Source, settings: &Settings, comparison: &Comparison) -> Result<Check, Error> {
+    check_with(source, settings, comparison, Weights::shipped())
+}
+
+/// The same with other weights for the score.
+pub(crate) fn check_with(
+    source: &Source,
+    settings: &Settings,
+    comparison: &Comparison,
+    weights: &Weights,
+) -> Result<Check, Error> {
     // Inside the pool, so that `--threads` counts this thread too.
-    rayon::scope(|_| run(source, settings, comparison))
+    rayon::scope(|_| run(source, settings, comparison, weights))
 }
 
 fn run(
     source: &Source,
     settings: &Settings,
     Comparison { base, target, .. }: &Comparison,
+    weights: &Weights,
 ) -> Result<Check, Error> {
-    let (before, after) = rayon::join(|| source.list(base, settings), || source.list(target, settings));
-    let (before, after) = (before?, after?);
+    let (listing, commits) = rayon::join(
+        || source.list(target, settings),
+        || if *base == Tree::Empty { Ok(Vec::new()) } else { source.commits(Some(base), target, settings) },
+    );
+    let (listing, mut commits) = (listing?, commits?);
+    let committed = commits.len();
+    let head = source.last_commit(target)?;
+    if head != *target {
+        commits.push(Commit::between(&source.list(&head, settings)?, &listing));
+    }
+    let changed: BTreeSet<&Arc<str>> =
+        commits.iter().flat_map(|commit| &commit.changes).map(|change| &change.path).collect();
     let loader = Loader::new(source, settings);
-    let load = |listing: &Listing, other: &Listing| {
-        let differs = |entry: &&Entry| find(other, &entry.path).is_none_or(|twin| twin.blob != entry.blob);
-        let files = listing.files.iter().filter(differs).cloned().collect();
-        loader.load_listing(Listing { files, ..Listing::default() }, None)
-    };
-    let (old, new) = rayon::join(|| load(&before, &after), || load(&after, &before));
-    let (old, new) = (old?, new?);
-    let change =
-        Change::between(&old.snapshot, &new.snapshot, &lineage::follow(&old.snapshot, &new.snapshot));
+    let search =
+        Search { loader: &loader, commits: &commits, weights, least: LEAST_SCORE, parts: &missed_fix::whole };
+    let jobs = search.jobs();
+    let files = if jobs.is_empty() { Vec::new() } else { lex_all(&loader, &listing)? };
+    let is_read = |path: &str| files.binary_search_by(|file| (*file.path).cmp(path)).is_ok();
+    let mut unchecked = unread(source, &loader, (base, target), &listing, is_read)?;
 
-    let paths: FxHashSet<&str> =
-        old.snapshot.files.iter().chain(&new.snapshot.files).map(|file| &*file.path).collect();
+    let date = commits.last().filter(|commit| !commit.id.is_empty()).map(|commit| commit.time);
+    let outcome = search.run(&jobs, files.clone(), date)?;
+    let mut findings = missed_fix::settle(outcome.findings);
+    if let Some(merged) = source.merging(target)? {
+        // What the other side of an unfinished merge brings is that side's to answer for.
+        let theirs = [Commit::between(
+            &source.list(&source.fork_point(&head, &merged)?, settings)?,
+            &source.list(&merged, settings)?,
+        )];
+        let search = Search { commits: &theirs, least: 0.0, ..search };
+        let theirs = missed_fix::settle(search.run(&search.jobs(), files, None)?.findings);
+        let is_theirs =
+            |own: &Finding| theirs.iter().any(|it| it.id == own.id || it.aliases.contains(&own.id));
+        findings.retain(|finding| finding.made.commit.is_some() || !is_theirs(finding));
+    }
+    vet_patches(&mut findings, source, &listing)?;
+
+    let limits = [
+        (
+            outcome.rewritten,
+            format!(
+                "with a rewrite of more than {} tokens, which was taken for new code",
+                missed_fix::MOST_TOKENS
+            ),
+        ),
+        (
+            outcome.crowded,
+            format!(
+                "with code that has more than {} copies, of which only so many were looked at",
+                missed_fix::MOST_PLACES
+            ),
+        ),
+    ];
+    let limits = limits.into_iter().filter(|(paths, _)| !paths.is_empty());
+    unchecked.extend(limits.map(|(paths, reason)| Unchecked { reason, paths: paths.into_iter().collect() }));
     let tally = Tally {
-        files: after.files.len() as u32,
-        left_out: after.left_out,
-        skipped: [&after.skipped[..], &new.tally.skipped].concat(),
+        files: listing.files.len() as u32,
+        left_out: listing.left_out,
+        skipped: listing.skipped.clone(),
         ..Tally::default()
     };
-    let mut check =
-        Check { findings: Vec::new(), changed_files: paths.len(), edits: change.effective_edits(), tally };
-    if check.edits == 0 {
-        return Ok(check);
-    }
+    Ok(Check {
+        findings,
+        commits: committed,
+        changed_files: changed.len(),
+        edits: outcome.changes,
+        unchecked,
+        tally,
+    })
+}
 
-    let (commits, files) = rayon::join(
-        || source.commits(Some(base), target, settings),
-        || tokens(&loader, &after, &new.snapshot),
-    );
-    let (commits, files) = (commits?, files?);
-    let parse = |file: &SourceFile| loader.complete(file);
-    let haystack = Haystack::new(&files, &parse);
-    let mut misses = match &commits[..] {
-        [only]
-            if only.parents.first().is_some_and(|parent| *base == Tree::Commit(parent.clone()))
-                && *target == Tree::Commit(only.id.clone()) =>
-        {
-            let found = missed_fix::search(
-                &change,
-                &haystack,
-                Occasion::commit(&only.subject, only.changes.len()),
-                0.0,
-            );
-            found.into_iter().map(|miss| miss.made_at(moment(only))).collect()
-        }
-        _ => {
-            let found = missed_fix::search(&change, &haystack, Occasion::unknown(check.changed_files), 0.0);
-            attribute(found, &commits, &loader, |path| haystack.find(path))?
-        }
-    };
-    missed_fix::distinguish(&mut misses, |_| false);
-
-    let describe = |miss: &Miss| {
-        let copy = haystack.find(&miss.spot.path);
-        let Some(mut finding) = copy.and_then(|copy| miss.describe(copy, miss.spot.token, |_| true)) else {
-            return Ok(None);
+/// The files that differ between two trees and are not analysed, by reason.
+fn unread(
+    source: &Source,
+    loader: &Loader<'_>,
+    (base, target): (&Tree, &Tree),
+    listing: &Listing,
+    is_read: impl Fn(&str) -> bool,
+) -> Result<Vec<Unchecked>, Error> {
+    let mut by_reason: BTreeMap<String, Vec<Arc<str>>> = BTreeMap::new();
+    for path in source.changed_paths(base, target)?.into_iter().filter(|path| !is_read(path)) {
+        let skipped = listing.skipped.iter().find(|skipped| *skipped.path == path);
+        let reason = match (language::for_path(&path), listing.find(&path), skipped) {
+            (None, ..) => Some("in no language that clonefate reads".to_owned()),
+            (_, Some(entry), _) => loader.why_unread(entry)?.map(|why| format!("skipped ({why})")),
+            (_, None, Some(skipped)) => Some(format!("skipped ({})", skipped.reason)),
+            (_, None, None) => {
+                Some("left out as tests, examples, vendored, generated or excluded code".to_owned())
+            }
         };
-        if let Some(entry) = find(&after, &miss.spot.path).filter(|_| finding.patch.is_some()) {
-            vet_patch(&mut finding, &source.read(entry)?);
-        }
-        Ok(Some(finding))
-    };
-    let findings: Vec<Result<Option<Finding>, Error>> = misses.par_iter().map(describe).collect();
-    check.findings = findings.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
-    missed_fix::rank(&mut check.findings);
-    Ok(check)
-}
-
-fn find<'a>(listing: &'a Listing, path: &str) -> Option<&'a Entry> {
-    listing.files.binary_search_by(|entry| (*entry.path).cmp(path)).ok().map(|at| &listing.files[at])
-}
-
-/// Every file of a tree with its tokens. Those in `parsed` are not read again.
-fn tokens(loader: &Loader<'_>, listing: &Listing, parsed: &Snapshot) -> Result<Vec<SourceFile>, Error> {
-    let lex = |entry: &Entry| match parsed.find(&entry.path) {
-        Some(at) => Ok(Some(parsed.files[at].clone())),
-        None => loader.lex(entry),
-    };
-    let files: Vec<_> = listing.files.par_iter().with_max_len(16).map(lex).collect();
-    files.into_iter().filter_map(Result::transpose).collect()
+        reason.into_iter().for_each(|reason| by_reason.entry(reason).or_default().push(path.as_str().into()));
+    }
+    Ok(by_reason.into_iter().rev().map(|(reason, paths)| Unchecked { reason, paths }).collect())
 }

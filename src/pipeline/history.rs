@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::missed_fixes::{Passage, ledger};
 use super::release::State;
 use super::snapshot::{Loaded, Loader};
 use super::{Error, Listener, Progress};
 use crate::config::Settings;
 use crate::metrics::Meter;
 use crate::model::{Digest, History, ReleaseInfo, ReleaseRecord};
-use crate::source::{Plan, ReleaseKind, Source};
+use crate::source::{Plan, ReleaseKind, Source, Tree};
 use crate::store::Store;
 
 /// A source whose releases have all been analysed.
@@ -28,8 +27,6 @@ pub struct Project<'a> {
     pub analysed: usize,
     /// Changes whenever the history or a setting does.
     pub key: u64,
-    /// Each release's key in the store.
-    pub(super) keys: Vec<u64>,
 }
 
 impl<'a> Project<'a> {
@@ -56,14 +53,7 @@ impl<'a> Project<'a> {
             records.push(store.load(key, info)?);
         }
         let order = work_order(&infos, &records);
-        let run = Run {
-            source,
-            plan: &plan,
-            keys: &keys,
-            infos: &infos,
-            settings,
-            loader: Loader::new(source, settings),
-        };
+        let run = Run { plan: &plan, keys: &keys, infos: &infos, loader: Loader::new(source, settings) };
         // Inside the pool, so that `--threads` counts this thread too.
         rayon::scope(|_| run.work(&order, &mut records, store, listener))?;
 
@@ -75,16 +65,21 @@ impl<'a> Project<'a> {
             .copied()
             .fold(Digest::default(), Digest::number)
             .bytes(format!("{:?}", (env!("CLONEFATE_RESULTS"), plan.tip, settings.horizon, settings.seed)));
-        Ok(Self { source, settings, plan, history, analysed: order.len(), key: key.finish(), keys })
+        Ok(Self { source, settings, plan, history, analysed: order.len(), key: key.finish() })
+    }
+}
+
+impl Project<'_> {
+    /// The files that stand for today.
+    pub fn tip_tree(&self) -> Tree {
+        self.plan.tip.map_or(Tree::Empty, |tip| self.plan.releases[tip].tree.clone())
     }
 }
 
 struct Run<'a> {
-    source: &'a Source,
     plan: &'a Plan,
     keys: &'a [u64],
     infos: &'a [ReleaseInfo],
-    settings: &'a Settings,
     loader: Loader<'a>,
 }
 
@@ -118,8 +113,7 @@ impl Run<'_> {
                     None => {
                         let line = self.line(parent);
                         let chain: Vec<_> = line.iter().filter_map(|&at| records[at].as_ref()).collect();
-                        let ledger = ledger(store, line.iter().map(|&at| self.keys[at]))?;
-                        State::resume(self.load(parent, Some(&loaded))?, &chain, ledger)
+                        State::resume(self.load(parent, Some(&loaded))?, &chain)
                     }
                 };
                 waiting_children[parent] -= 1;
@@ -133,12 +127,12 @@ impl Run<'_> {
                 Some(self.load(next, Some(parent.map_or(&loaded, |state| &state.loaded))))
             };
             let analyse = || {
-                let passage = info.predecessor.map(|parent| self.passage(parent, at));
-                let (record, page) =
-                    state.advance(info.clone(), loaded.clone(), self.settings, &meter, passage)?;
+                let releases =
+                    info.predecessor.map(|parent| (&self.plan.releases[parent], &self.plan.releases[at]));
+                let record = state.advance(info.clone(), loaded.clone(), &self.loader, &meter, releases)?;
                 let is_final = self.plan.releases[at].kind != ReleaseKind::Tip;
                 let parent = info.predecessor.map(|parent| self.keys[parent]);
-                store.save(self.keys[at], &record, &page, parent, is_final)?;
+                store.save(self.keys[at], &record, parent, is_final)?;
                 Ok::<_, Error>(record)
             };
             let record;
@@ -153,11 +147,6 @@ impl Run<'_> {
 
     fn load(&self, release: usize, similar: Option<&Loaded>) -> Result<Arc<Loaded>, Error> {
         self.loader.load(&self.plan.releases[release].tree, similar).map(Arc::new)
-    }
-
-    fn passage(&self, from: usize, to: usize) -> Passage<'_> {
-        let Self { source, settings, loader, plan, .. } = self;
-        Passage { source, settings, loader, from: &plan.releases[from], to: &plan.releases[to] }
     }
 
     /// A release and its predecessors, oldest first.

@@ -1,139 +1,100 @@
-//! Keeps the ledger of missed fixes as releases are analysed, and reads the result out of it.
+//! The missed fixes of a whole history: those open at its tip, those closed late, and those that divided a
+//! clone group on the way to a release.
 
-use std::sync::OnceLock;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::findings::{Versions, attribute, moment, vet_patch};
+use super::finder::{Job, Search, edited_files, lex_all, moment, vet_patches};
 use super::snapshot::Loader;
 use super::{Error, Project};
-use crate::config::Settings;
-use crate::missed_fix::{self, CaughtUp, Change, Haystack, Ledger, Occasion, Page, Step};
+use crate::missed_fix::late::{self, Trace};
+use crate::missed_fix::{self, Weights};
 use crate::model::{
-    Finding, FindingId, FragmentKind, FragmentRef, GenealogyId, History, LineageId, MissedFix, Moment, Place,
-    Snapshot, SourceFile,
+    Digest, Finding, FindingId, FragmentRef, Level, LineageId, MissedFix, Place, Reach, ReleaseRecord,
+    Snapshot, SourceFile, Step,
 };
-use crate::source::{Commit, Listing, Release, Source};
+use crate::source::{Commit, Release};
 use crate::store::Store;
 
-/// The least score at which an edit between two releases is traced to its commit.
-const LEAST_TRACED: f64 = 0.22;
-/// The least score at which a missed fix is followed through later releases.
-const LEAST_FOLLOWED: f64 = 0.25;
+/// The least score at which a missed fix of a history is kept.
+const LEAST_SCORE: f64 = 0.08;
 
-/// The way from a release's predecessor to the release.
-pub(super) struct Passage<'a> {
-    pub source: &'a Source,
-    pub settings: &'a Settings,
-    pub loader: &'a Loader<'a>,
-    pub from: &'a Release,
-    pub to: &'a Release,
-}
-
-impl Passage<'_> {
-    /// What this release does to the missed fixes that `ledger` holds, and those that it makes.
-    pub fn page(&self, ledger: &Ledger, step: Step<'_>) -> Result<Page, Error> {
-        let change = Change::between(step.old, step.new, step.mapping);
-        let as_it_is = SourceFile::clone;
-        let haystack = Haystack::new(&step.new.files, &as_it_is);
-        let found = missed_fix::search(&change, &haystack, Occasion::unknown(usize::MAX), LEAST_TRACED);
-
-        let listed = OnceLock::new();
-        let commits = || -> Result<&[Commit], Error> {
-            if let Some(commits) = listed.get().map(Vec::as_slice) {
-                return Ok(commits);
-            }
-            let commits = self.source.commits(Some(&self.from.tree), &self.to.tree, self.settings)?;
-            Ok(listed.get_or_init(|| commits))
-        };
-        let mut made = match found.is_empty() {
-            true => found,
-            false => attribute(found, commits()?, self.loader, |path| haystack.find(path))?,
-        };
-        made.retain(|miss| miss.score() >= LEAST_FOLLOWED);
-        made.iter_mut().for_each(|miss| miss.made = self.date(std::mem::take(&mut miss.made)));
-
-        ledger.turn(step, &change, made, |CaughtUp { miss, old_path, file, token }| {
-            let mut versions = Versions::new(self.loader, commits()?, [old_path, &file.path]);
-            let commit = versions.first_rise(&|version| i64::from(miss.is_in(version, (file, token))))?;
-            Ok(self.date(commit.map(moment).unwrap_or_default()))
-        })
-    }
-
-    /// Adds this release to a moment.
-    fn date(&self, moment: Moment) -> Moment {
-        Moment { release: Some(self.to.name.clone()), date: moment.date.or(self.to.date), ..moment }
-    }
-}
-
-/// What a release's record says of the missed fixes that it made.
-pub(super) fn summarise(
-    page: &Page,
-    snapshot: &Snapshot,
-    lineage: impl Fn(FragmentRef) -> LineageId,
-) -> Vec<MissedFix> {
-    let around = |path: &str, holds: &dyn Fn(FragmentRef) -> bool| -> Vec<LineageId> {
-        let fragments = snapshot.find(path).into_iter().flat_map(|file| snapshot.fragments_of(file));
-        fragments.filter(|&at| holds(at)).map(&lineage).collect()
+/// The commits from one release to the next. Two folders are one commit apart.
+fn commits_between(loader: &Loader<'_>, from: &Release, to: &Release) -> Result<Vec<Commit>, Error> {
+    let Loader { source, settings, .. } = *loader;
+    let mut commits = match to.commit {
+        Some(_) => source.commits(Some(&from.tree), &to.tree, settings)?,
+        None => vec![Commit::between(&source.list(&from.tree, settings)?, &source.list(&to.tree, settings)?)],
     };
-    let summaries = page.made.iter().filter_map(|miss| {
-        let file = &snapshot.files[snapshot.find(&miss.spot.path)?];
-        // The edit's line is that of its commit, so of overloads the nearest is taken.
-        let named =
-            snapshot.find(&miss.changed.path).into_iter().flat_map(|file| snapshot.fragments_of(file));
-        let named = named.filter(|&at| snapshot.fragment(at).name == miss.changed.function);
-        let functions = named.filter(|&at| snapshot.fragment(at).kind == FragmentKind::Function);
-        let edited = functions.min_by_key(|&at| distance(&snapshot.place(at), miss.changed.start_line));
-        let inside = |at: FragmentRef| {
-            edited.is_some_and(|function| {
-                snapshot.fragment(function).tokens.contains(&snapshot.fragment(at).tokens.start)
-            })
-        };
-        Some(MissedFix {
-            id: miss.id,
-            level: miss.level()?,
-            score: miss.score(),
-            commit: miss.made.commit.clone(),
-            changed: miss.changed.clone(),
-            missed_path: miss.spot.path.clone(),
-            missed_line: file.parsed.tokens.spans.get(miss.spot.token)?.line,
-            edited: around(&miss.changed.path, &inside),
-            copies: around(&miss.spot.path, &|at| {
-                snapshot.fragment(at).tokens.contains(&(miss.spot.token as u32))
-            }),
-        })
-    });
-    summaries.collect()
+    commits.iter_mut().for_each(|commit| commit.release = Some(to.name.clone()));
+    Ok(commits)
 }
 
-/// For each missed fix of a line of releases whose two functions were in one group, that genealogy.
-fn genealogies(history: &History, chain: &[usize]) -> FxHashMap<FindingId, GenealogyId> {
-    let mut genealogies = FxHashMap::default();
-    for pair in chain.windows(2) {
-        let (before, record) = (&history.releases[pair[0]], &history.releases[pair[1]]);
-        let changed = record.steps.iter().filter(|step| step.is_edit());
-        let groups: Vec<_> = changed.filter_map(|step| before.group(step.genealogy)).collect();
-        for fix in &record.missed_fixes {
-            genealogies.extend(
-                groups.iter().find(|group| fix.divides(group)).map(|group| (fix.id, group.genealogy)),
-            );
+/// The fixes between two releases that were made in one copy of a group and missed another. `copy_of` gives
+/// the fragment of the later release that a step's copy became.
+pub(super) fn in_groups(
+    loader: &Loader<'_>,
+    (from, to): (&Release, &Release),
+    snapshot: &Snapshot,
+    steps: &[Step],
+    copy_of: impl Fn(LineageId) -> Option<FragmentRef>,
+    lineage: impl Fn(FragmentRef) -> LineageId,
+) -> Result<Vec<MissedFix>, Error> {
+    let (mut edited, mut copies) = (FxHashSet::default(), Vec::new());
+    for change in steps.iter().flat_map(|step| &step.changes) {
+        for edit in
+            change.edits.iter().filter(|edit| edit.reach == Reach::SharedCode && !edit.keeps_behaviour)
+        {
+            edited.insert(&change.place.path);
+            copies.extend(edit.lacking.iter().filter_map(|&copy| copy_of(copy)));
         }
     }
-    genealogies
-}
-
-fn distance(place: &Place, line: u32) -> u32 {
-    place.start_line.saturating_sub(line).max(line.saturating_sub(place.end_line))
-}
-
-/// The ledger after the last of a line of stored releases, given by their keys, oldest first.
-pub(super) fn ledger(store: &mut Store, keys: impl IntoIterator<Item = u64>) -> Result<Ledger, Error> {
-    let mut ledger = Ledger::default();
-    for key in keys {
-        ledger.absorb(&store.page(key)?);
+    if edited.is_empty() {
+        return Ok(Vec::new());
     }
-    Ok(ledger)
+    copies.sort_unstable();
+    copies.dedup();
+    let tokens_in = |file: &SourceFile| {
+        let own = copies
+            .iter()
+            .filter(|&&at| snapshot.file(at).path == file.path)
+            .map(|&at| &snapshot.fragment(at).tokens);
+        own.map(|tokens| tokens.start as usize..tokens.end as usize).collect()
+    };
+    let commits = commits_between(loader, from, to)?;
+    let search = Search {
+        loader,
+        commits: &commits,
+        weights: Weights::shipped(),
+        least: missed_fix::LEAST_WARNING,
+        parts: &tokens_in,
+    };
+    let mut jobs = search.jobs();
+    jobs.retain(|job| edited.contains(&job.new.path));
+    let findings = missed_fix::settle(search.run(&jobs, snapshot.files.clone(), to.date)?.findings);
+
+    let around = |place: &Place, holds: &dyn Fn(&Place) -> bool| -> Vec<LineageId> {
+        let fragments = snapshot.find(&place.path).into_iter().flat_map(|file| snapshot.fragments_of(file));
+        fragments.filter(|&at| holds(&snapshot.place(at))).map(&lineage).collect()
+    };
+    let summary = |finding: Finding| {
+        let (now, line) = (finding.changed_now.as_ref()?, finding.lacking_lines().next()?);
+        Some(MissedFix {
+            edited: around(now, &|it| now.start_line <= it.start_line && it.end_line <= now.end_line),
+            copies: around(&finding.missed, &|it| (it.start_line..=it.end_line).contains(&line)),
+            id: finding.id,
+            level: finding.level,
+            score: finding.score,
+            commit: finding.made.commit,
+            changed: finding.changed,
+            missed_path: finding.missed.path,
+            missed_line: line,
+        })
+    };
+    Ok(findings.into_iter().filter_map(summary).collect())
 }
 
 /// The missed fixes on the way to the tip, each list best first.
@@ -143,50 +104,148 @@ pub struct MissedFixes {
     pub open: Vec<Finding>,
     /// Those whose copy got it in a later release.
     pub closed_late: Vec<Finding>,
-    /// The open ones that the project has accepted. It is empty until [`MissedFixes::accept`].
+    /// The open ones that the project has accepted. It is empty until they are sifted.
     #[serde(skip)]
     pub accepted: Vec<Finding>,
 }
 
 impl MissedFixes {
-    /// Reads them out of an analysed project.
+    /// Searches the tip of an analysed project for the edits of all its commits.
     pub fn new(project: &Project<'_>, store: &mut Store) -> Result<Self, Error> {
-        let Some(tip) = project.history.tip else { return Ok(Self::default()) };
-        if let Some(kept) = store.kept("findings", project.key)? {
-            return Ok(kept);
-        }
-        let mut chain: Vec<usize> = project.history.chain(tip).collect();
-        chain.reverse();
-        let ledger = ledger(store, chain.iter().map(|&at| project.keys[at]))?;
-        let release = &project.plan.releases[tip];
-        let (mut files, paths) =
-            (project.source.list(&release.tree, project.settings)?.files, ledger.paths());
-        files.retain(|entry| paths.contains(&*entry.path));
-        let listing = Listing { files: files.clone(), ..Listing::default() };
-        let snapshot = Loader::new(project.source, project.settings).load_listing(listing, None)?.snapshot;
+        Self::with_weights(project, store, Weights::shipped())
+    }
 
-        let mut open = ledger.open(release.date, |path| snapshot.find(path).map(|at| &snapshot.files[at]));
-        for entry in &files {
-            let mut patched = open
-                .iter_mut()
-                .filter(|finding| finding.patch.is_some() && finding.missed.path == entry.path)
-                .peekable();
-            if patched.peek().is_some() {
-                let bytes = project.source.read(entry)?;
-                patched.for_each(|finding| vet_patch(finding, &bytes));
-            }
-        }
-        let mut found = Self { open, closed_late: ledger.late(), accepted: Vec::new() };
-        let genealogies = genealogies(&project.history, &chain);
-        for finding in found.open.iter_mut().chain(&mut found.closed_late) {
-            finding.genealogy = genealogies.get(&finding.id).copied();
-        }
-        store.keep("findings", project.key, &found)?;
+    pub(crate) fn with_weights(
+        project: &Project<'_>,
+        store: &mut Store,
+        weights: &Weights,
+    ) -> Result<Self, Error> {
+        let Some(tip) = project.history.tip else { return Ok(Self::default()) };
+        let key = Digest::default().number(project.key).bytes(format!("{weights:?}")).finish();
+        let (mut found, aliases): (Self, Vec<Vec<FindingId>>) = store.remembered("findings", key, || {
+            // Inside the pool, so that `--threads` counts this thread too.
+            let found = rayon::scope(|_| Self::find(project, tip, weights))?;
+            let aliases = found.open.iter().map(|finding| finding.aliases.clone()).collect();
+            Ok::<_, Error>((found, aliases))
+        })?;
+        found.open.iter_mut().zip(aliases).for_each(|(finding, aliases)| finding.aliases = aliases);
         Ok(found)
     }
 
-    /// Moves the accepted findings out of the open ones.
-    pub fn accept(&mut self, accepted: &missed_fix::accepted::Accepted) {
-        (self.open, self.accepted) = accepted.sift(std::mem::take(&mut self.open));
+    fn find(project: &Project<'_>, tip: usize, weights: &Weights) -> Result<Self, Error> {
+        let Project { source, settings, plan, history, .. } = project;
+        let (loader, release) = (Loader::new(source, settings), &plan.releases[tip]);
+        let mut chain: Vec<&Release> = history.chain(tip).map(|at| &plan.releases[at]).collect();
+        chain.reverse();
+        let commits = match release.commit {
+            Some(_) => {
+                let mut commits = source.commits(None, &release.tree, settings)?;
+                let first = source.first_holders(&chain.iter().map(|it| &it.tree).collect::<Vec<_>>())?;
+                commits
+                    .iter_mut()
+                    .for_each(|it| it.release = first.get(&it.id).map(|&at| chain[at].name.clone()));
+                commits
+            }
+            None => chain
+                .windows(2)
+                .map(|pair| commits_between(&loader, pair[0], pair[1]))
+                .collect::<Result<Vec<_>, _>>()?
+                .concat(),
+        };
+        let listing = source.list(&release.tree, settings)?;
+        let search = Search {
+            loader: &loader,
+            commits: &commits,
+            weights,
+            least: LEAST_SCORE,
+            parts: &missed_fix::whole,
+        };
+        let outcome = search.run(&search.jobs(), lex_all(&loader, &listing)?, release.date)?;
+        let mut open = missed_fix::settle(outcome.findings);
+        vet_patches(&mut open, source, &listing)?;
+        let mut closed_late = closed_late(&search, outcome.traces)?;
+        let records: Vec<&ReleaseRecord> = history.chain(tip).map(|at| &history.releases[at]).collect();
+        name_genealogies(&records, open.iter_mut().chain(&mut closed_late));
+        Ok(Self { open, closed_late, accepted: Vec::new() })
+    }
+}
+
+/// For each change that repeats an earlier release's, asks the finder whether its place lacked that edit.
+fn closed_late(search: &Search<'_>, traces: Vec<Trace>) -> Result<Vec<Finding>, Error> {
+    let (commits, loader) = (search.commits, search.loader);
+    let mut pairs = late::repeats(traces, |first, second| {
+        let (first, second) = (&commits[first], &commits[second]);
+        first.release != second.release && first.time <= second.time
+    });
+    let files = |pair: &[Trace; 2]| pair.each_ref().map(|trace| (trace.commit, trace.file));
+    pairs.sort_by_key(files);
+    let judge = |same: &[[Trace; 2]]| -> Result<Vec<Finding>, Error> {
+        let [first, second] = &same[0];
+        let (closing, (old, new)) =
+            (&commits[second.commit], edited_files(&commits[first.commit])[first.file]);
+        let copy = edited_files(closing)[second.file].0;
+        let origin = match closing.parents.first().filter(|_| new.path != copy.path) {
+            Some(parent) => loader.source.entry_at(parent, &new.path)?,
+            None => (new.path != copy.path).then(|| new.clone()),
+        };
+        let mut tree = [Some(copy), origin.as_ref()]
+            .into_iter()
+            .flatten()
+            .filter_map(|entry| loader.lex(entry).transpose())
+            .collect::<Result<Vec<_>, _>>()?;
+        tree.sort_by(|a, b| a.path.cmp(&b.path));
+        let search = Search { commits: &commits[first.commit..=first.commit], least: LEAST_SCORE, ..*search };
+        let mut found = search.run(&[Job { commit: 0, file: first.file, old, new }], tree, None)?.findings;
+        let is_mended = |it: &Finding| {
+            let meets = |[_, mend]: &[Trace; 2]| {
+                mend.lines.start <= it.missed.end_line && it.missed.start_line < mend.lines.end
+            };
+            it.missed.path == copy.path && same.iter().any(meets) && !it.signals.contains_key("younger")
+        };
+        found.retain(is_mended);
+        let closed = moment(closing);
+        let close = |it: Finding| Finding {
+            days: it.made.days_until(closed.date),
+            closed: Some(closed.clone()),
+            patch: None,
+            no_patch: None,
+            ..it
+        };
+        Ok(missed_fix::settle(found).into_iter().map(close).collect())
+    };
+    let found: Vec<_> = pairs.par_chunk_by(|a, b| files(a) == files(b)).map(judge).collect();
+    let mut findings: Vec<Finding> = found.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
+    findings.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let (mut places, mut ids) = (FxHashSet::default(), FxHashSet::default());
+    findings.retain(|it| places.insert((it.missed.clone(), it.closed.clone())) && ids.insert(it.id));
+    Ok(findings)
+}
+
+/// Gives each finding the newest genealogy whose group held both its functions. `records` are newest first.
+fn name_genealogies<'a>(records: &[&ReleaseRecord], findings: impl Iterator<Item = &'a mut Finding>) {
+    let key = |place: &Place| (place.path.clone(), place.function.clone());
+    let findings: Vec<&mut Finding> = findings.filter(|finding| finding.level > Level::Note).collect();
+    let mut groups: FxHashMap<_, Vec<_>> =
+        findings.iter().map(|finding| (key(&finding.missed), Vec::new())).collect();
+    let mut seen = FxHashSet::default();
+    for group in
+        records.iter().flat_map(|record| &record.groups).filter(|group| seen.insert(Arc::as_ptr(group)))
+    {
+        group.members.iter().for_each(|member| {
+            groups.get_mut(&key(&member.place)).into_iter().for_each(|known| known.push(group))
+        });
+    }
+    for finding in findings {
+        let is_edited = |place: &Place| {
+            place.function == finding.changed.function
+                && (place.path == finding.changed.path
+                    || finding.changed_now.as_ref().is_some_and(|now| now.path == place.path))
+        };
+        let holds_both = |group: &&&Arc<crate::model::Group>| {
+            let count = group.members.iter().filter(|member| is_edited(&member.place)).count();
+            count > usize::from(is_edited(&finding.missed))
+        };
+        finding.genealogy =
+            groups[&key(&finding.missed)].iter().find(holds_both).map(|group| group.genealogy);
     }
 }

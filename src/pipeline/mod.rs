@@ -1,11 +1,13 @@
 //! Runs the stages in order, and does the reading, caching and threading round them.
 
+pub mod acceptances;
 mod activity;
 pub mod check;
 pub mod clones;
 pub mod details;
 pub mod export;
-mod findings;
+mod finder;
+pub mod finding_detail;
 mod history;
 pub mod missed_fixes;
 mod release;

@@ -6,14 +6,13 @@ use rayon::prelude::*;
 
 use super::Error;
 use super::activity;
-use super::missed_fixes::{Passage, summarise};
-use super::snapshot::Loaded;
-use crate::config::Settings;
+use super::missed_fixes;
+use super::snapshot::{Loaded, Loader};
 use crate::detect::{Clones, Detection};
 use crate::genealogy::{Earlier, Lineages, Memory, Transition, lineage};
 use crate::metrics::Meter;
-use crate::missed_fix::{Ledger, Page, Step};
 use crate::model::{FragmentRef, GenealogyId, Group, Member, ReleaseInfo, ReleaseRecord, Snapshot, Tally};
+use crate::source::Release;
 
 /// What a release leaves for its children.
 #[derive(Clone, Default)]
@@ -24,38 +23,32 @@ pub(super) struct State {
     earlier: Arc<[Earlier]>,
     groups: Arc<[Arc<Group>]>,
     memory: Memory,
-    ledger: Ledger,
 }
 
 impl State {
     /// The state after a stored release. `chain` is its line, oldest first.
-    pub fn resume(loaded: Arc<Loaded>, chain: &[&ReleaseRecord], ledger: Ledger) -> Self {
+    pub fn resume(loaded: Arc<Loaded>, chain: &[&ReleaseRecord]) -> Self {
         let mut memory = Memory::default();
         chain.iter().for_each(|record| memory.absorb(record));
         let groups: Arc<[_]> = chain.last().map_or(&[][..], |record| &record.groups).into();
         let earlier = groups.iter().map(|group| locate(&loaded.snapshot, group)).collect();
-        Self { loaded, detection: None, earlier, groups, memory, ledger }
+        Self { loaded, detection: None, earlier, groups, memory }
     }
 
-    /// Analyses the next release, and becomes the state after it.
+    /// Analyses the next release, and becomes the state after it. `releases` are its predecessor and itself.
     pub fn advance(
         &mut self,
         info: ReleaseInfo,
         loaded: Arc<Loaded>,
-        settings: &Settings,
+        loader: &Loader<'_>,
         meter: &Meter,
-        passage: Option<Passage<'_>>,
-    ) -> Result<(ReleaseRecord, Page), Error> {
-        let (old, new) = (&self.loaded.snapshot, &loaded.snapshot);
-        let (detection, (page, mapping)) = rayon::join(
+        releases: Option<(&Release, &Release)>,
+    ) -> Result<ReleaseRecord, Error> {
+        let (old, new, settings) = (&self.loaded.snapshot, &loaded.snapshot, loader.settings);
+        let (detection, mapping) = rayon::join(
             || Detection::new(new, settings, self.detection.as_deref()),
-            || {
-                let mapping = lineage::follow(old, new);
-                let step = Step { old, new, mapping: &mapping };
-                (passage.map(|passage| passage.page(&self.ledger, step)), mapping)
-            },
+            || lineage::follow(old, new),
         );
-        let page = page.transpose()?.unwrap_or_default();
         let lineages = Lineages::new(&self.memory, old, new, &mapping);
         let transition = Transition::new(
             &self.memory,
@@ -99,6 +92,24 @@ impl State {
                 .cloned()
                 .unwrap_or_else(|| Arc::new(group))
         };
+        let copies = self
+            .earlier
+            .iter()
+            .filter(|group| steps.binary_search_by_key(&group.genealogy, |step| step.genealogy).is_ok());
+        let successors: rustc_hash::FxHashMap<_, _> = (copies.flat_map(|group| &group.fragments))
+            .filter_map(|&from| Some((lineages.before(from), mapping.successor(from)?)))
+            .collect();
+        let missed = |releases| {
+            missed_fixes::in_groups(
+                loader,
+                releases,
+                new,
+                &steps,
+                |copy| successors.get(&copy).copied(),
+                |at| lineages.of(at),
+            )
+        };
+        let missed_fixes = releases.map(missed).transpose()?.unwrap_or_default();
         let record = ReleaseRecord {
             info,
             tally: Tally { crowded: detection.crowded, ..loaded.tally.clone() },
@@ -106,7 +117,7 @@ impl State {
             steps,
             bindings: lineages.bindings(),
             activity: activity::between((old, new), &mapping, &lineages, settings.min_tokens),
-            missed_fixes: summarise(&page, new, |at| lineages.of(at)),
+            missed_fixes,
         };
 
         let earlier = named
@@ -116,8 +127,7 @@ impl State {
         self.groups = record.groups.as_slice().into();
         self.memory.absorb(&record);
         (self.loaded, self.detection) = (loaded, Some(Arc::new(detection)));
-        self.ledger.absorb(&page);
-        Ok((record, page))
+        Ok(record)
     }
 }
 

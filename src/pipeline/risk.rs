@@ -44,7 +44,7 @@ impl NewGroups {
             let loaded = Arc::new(loader.load(tree, Some(&state.loaded))?);
             let info = ReleaseInfo { predecessor: history.tip, ..ReleaseInfo::default() };
             history.tip = Some(history.releases.len());
-            history.releases.push(state.advance(info, loaded, settings, &meter, None)?.0);
+            history.releases.push(state.advance(info, loaded, &loader, &meter, None)?);
         }
         Ok(Self { risks: risk::rank_new(&history, settings)?, history, horizon: settings.horizon })
     }

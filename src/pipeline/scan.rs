@@ -3,6 +3,7 @@
 use super::missed_fixes::MissedFixes;
 use super::{Error, Project};
 use crate::genealogy::timeline::{self, Timeline};
+use crate::missed_fix::Weights;
 use crate::risk::{Method, Ranking};
 use crate::store::Store;
 
@@ -21,8 +22,18 @@ pub struct Scan<'a> {
 impl<'a> Scan<'a> {
     /// Reads the results out of an analysed project.
     pub fn new(project: &'a Project<'a>, method: &Method, store: &mut Store) -> Result<Self, Error> {
+        Self::with_weights(project, method, store, Weights::shipped())
+    }
+
+    /// The same with other weights for the findings' score.
+    pub(crate) fn with_weights(
+        project: &'a Project<'a>,
+        method: &Method,
+        store: &mut Store,
+        weights: &Weights,
+    ) -> Result<Self, Error> {
         let ranking = project.ranking(method, store)?;
-        let missed_fixes = MissedFixes::new(project, store)?;
+        let missed_fixes = MissedFixes::with_weights(project, store, weights)?;
         Ok(Self { project, timelines: timeline::timelines(&project.history), ranking, missed_fixes })
     }
 

@@ -8,12 +8,12 @@ use super::Error;
 use crate::config::Settings;
 use crate::model::{ParsedFile, Skipped, Snapshot, SourceFile, Tally};
 use crate::parse::{self, Parser, Skip};
-use crate::source::{Entry, Listing, Source, Tree};
+use crate::source::{self, Entry, Listing, Source, Tree};
 
 /// Loads snapshots from one source.
 pub struct Loader<'a> {
-    source: &'a Source,
-    settings: &'a Settings,
+    pub(super) source: &'a Source,
+    pub(super) settings: &'a Settings,
     parser: Parser,
     keeps_text: bool,
 }
@@ -99,14 +99,18 @@ impl<'a> Loader<'a> {
         Ok(loaded)
     }
 
-    /// One file, unless it is generated or past a limit.
-    pub fn file(&self, entry: &Entry) -> Result<Option<SourceFile>, Error> {
-        Ok(self.parse(entry)?.file())
+    /// One file without its fragments, unless it is generated or past a limit.
+    pub fn lex(&self, entry: &Entry) -> Result<Option<SourceFile>, source::Error> {
+        Ok(self.read(entry, |bytes| parse::lex(entry.language, bytes))?.file())
     }
 
-    /// The same without fragments, which is quicker.
-    pub fn lex(&self, entry: &Entry) -> Result<Option<SourceFile>, Error> {
-        Ok(self.read(entry, |bytes| parse::lex(entry.language, bytes))?.file())
+    /// Why [`Loader::lex`] gives nothing for a file, if it does not.
+    pub fn why_unread(&self, entry: &Entry) -> Result<Option<String>, source::Error> {
+        Ok(match self.read(entry, |bytes| parse::lex(entry.language, bytes))? {
+            Outcome::Parsed { .. } => None,
+            Outcome::Generated => Some("generated, by its content".into()),
+            Outcome::Skipped(reason) => Some(reason),
+        })
     }
 
     /// A file from [`Loader::lex`], with its fragments.
@@ -114,11 +118,10 @@ impl<'a> Loader<'a> {
         if !file.parsed.fragments.is_empty() {
             return file.clone();
         }
-        match self.parser.parse(file.parsed.language, file.parsed.text.as_bytes()) {
-            Ok(parsed) if parsed.tokens == file.parsed.tokens => {
-                SourceFile { parsed: self.finish(parsed), ..file.clone() }
-            }
-            _ => file.clone(),
+        let mut parsed = ParsedFile::clone(&file.parsed);
+        match self.parser.complete(&mut parsed) {
+            Ok(()) => SourceFile { parsed: self.finish(parsed), ..file.clone() },
+            Err(_) => file.clone(),
         }
     }
 
@@ -133,15 +136,18 @@ impl<'a> Loader<'a> {
     }
 
     fn parse(&self, entry: &Entry) -> Result<Outcome, Error> {
-        self.read(entry, |bytes| self.parser.parse(entry.language, bytes))
+        Ok(self.read(entry, |bytes| self.parser.parse(entry.language, bytes))?)
     }
 
     fn read(
         &self,
         entry: &Entry,
         parse: impl Fn(&[u8]) -> Result<ParsedFile, Skip>,
-    ) -> Result<Outcome, Error> {
-        let bytes = self.source.read(entry)?;
+    ) -> Result<Outcome, source::Error> {
+        let bytes = match self.source.read(entry) {
+            Err(source::Error::TooLarge(_)) => return Ok(Outcome::Skipped(Skip::TooLarge.to_string())),
+            read => read?,
+        };
         if entry.is_generated(&bytes) {
             return Ok(Outcome::Generated);
         }

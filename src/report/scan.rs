@@ -33,7 +33,7 @@ pub fn text(out: &mut dyn Write, scan: &Scan<'_>, screen: &Screen<'_>) -> io::Re
         );
     };
     analysed(out, history, &history.releases[tip])?;
-    if history.releases.len() > 1 {
+    if history.releases.len() > 1 || !scan.missed_fixes.open.is_empty() {
         findings::text::overview(out, &scan.missed_fixes, screen.top)?;
     }
     let best = scan.missed_fixes.open.first().filter(|finding| finding.level > Level::Note);

@@ -8,7 +8,7 @@ use super::scan::Genealogy;
 use super::terminal::{self, BAD, FAINT, GOOD, HEADING, KEY, clean, columns, count, paint};
 use super::{json, side_by_side};
 use crate::genealogy::timeline::{Event, Fate};
-use crate::model::{Change, GenealogyId, History, LineageId, Member, Pattern, Reach, Step};
+use crate::model::{Change, GenealogyId, History, LineageId, Member, Pattern, Reach};
 use crate::pipeline::show::Shown;
 
 /// How many copies get a lane.
@@ -189,16 +189,17 @@ impl Lanes<'_> {
             let reach = match edit.reach {
                 Reach::All if stands_for_all => "and likewise in every other copy".into(),
                 Reach::All => "as in the other copies".into(),
-                Reach::Late => format!("catching up with {}", self.names(&change.follows)),
+                Reach::Late => format!("catching up with {}", self.names(&edit.follows)),
                 Reach::OwnCode => {
-                    format!("not in {}, which never had this code", self.names(&change.lacking))
+                    format!("not in {}, which has other code there", self.names(&edit.lacking))
                 }
-                Reach::SharedCode => format!("not in {}", self.names(&change.lacking)),
+                Reach::SharedCode => format!("not in {}", self.names(&edit.lacking)),
             };
             let at = format!("{}:{}", change.place.path, edit.new_line);
-            writeln!(out, "{margin}{} {}, {reach}", self.names(&[change.lineage]), clean(&at))?;
-            let lines: Vec<(&str, &str)> =
-                edit.diff.lines().filter_map(|line| line.split_at_checked(1)).collect();
+            let cosmetic = if edit.keeps_behaviour { "; it keeps behaviour" } else { "" };
+            writeln!(out, "{margin}{} {}, {reach}{cosmetic}", self.names(&[change.lineage]), clean(&at))?;
+            let diff = edit.diff();
+            let lines: Vec<(&str, &str)> = diff.lines().filter_map(|line| line.split_at_checked(1)).collect();
             for ((sign, _), code) in lines.iter().zip(terminal::dedent(lines.iter().map(|line| line.1))) {
                 let style = match *sign {
                     "-" => BAD,
@@ -221,7 +222,7 @@ pub fn json(out: &mut dyn Write, shown: &Shown<'_>) -> io::Result<()> {
         predecessor: Option<&'a str>,
         fragments: &'a [Member],
         #[serde(flatten)]
-        step: Step,
+        step: serde_json::Value,
     }
     #[derive(Serialize)]
     struct Body<'a> {
@@ -232,18 +233,25 @@ pub fn json(out: &mut dyn Write, shown: &Shown<'_>) -> io::Result<()> {
         steps: Vec<Entry<'a>>,
     }
     let history = &shown.project.history;
-    let steps = shown.timeline.events.iter().map(|event| {
-        let info = &history.releases[event.release].info;
-        let mut step = event.step.clone();
-        step.changes.iter_mut().for_each(|change| change.marks.clear());
-        Entry {
-            release: &info.name,
-            commit: info.commit.as_deref(),
-            predecessor: info.predecessor.map(|at| history.releases[at].info.name.as_str()),
-            fragments: event.after.map_or(&[], |group| &group.members),
-            step,
-        }
-    });
+    let steps =
+        shown.timeline.events.iter().map(|event| {
+            let info = &history.releases[event.release].info;
+            let mut step = event.step.clone();
+            step.changes.iter_mut().for_each(|change| change.marks.clear());
+            let mut step = serde_json::json!(step);
+            for (at, change) in event.step.changes.iter().enumerate() {
+                change.edits.iter().enumerate().for_each(|(place, edit)| {
+                    step["changes"][at]["edits"][place]["diff"] = edit.diff().into()
+                });
+            }
+            Entry {
+                release: &info.name,
+                commit: info.commit.as_deref(),
+                predecessor: info.predecessor.map(|at| history.releases[at].info.name.as_str()),
+                fragments: event.after.map_or(&[], |group| &group.members),
+                step,
+            }
+        });
     let genealogy = Genealogy::new(history, &shown.timeline);
     json::write(
         out,

@@ -222,11 +222,6 @@ pub fn lcs_at_least<T: Hash + Eq + Copy>(a: &[T], b: &[T], least: usize) -> Opti
     Some(head + inner + tail)
 }
 
-/// The length of the longest common subsequence.
-pub fn lcs_len<T: Hash + Eq + Copy>(a: &[T], b: &[T]) -> usize {
-    lcs_at_least(a, b, 0).unwrap_or(0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -10,12 +10,12 @@ use imara_diff::{Algorithm, Diff, Token};
 use rustc_hash::FxHashMap;
 
 pub use histogram::Histogram;
-pub use lcs::{Probe, lcs_at_least, lcs_len};
+pub use lcs::{Probe, lcs_at_least};
 
 use crate::model::TokenSlice;
 
 /// How many tokens two sequences start with in common, their middles, and how many they end with.
-fn without_common_ends<'a, T: PartialEq>(a: &'a [T], b: &'a [T]) -> (usize, &'a [T], &'a [T], usize) {
+pub fn without_common_ends<'a, T: PartialEq>(a: &'a [T], b: &'a [T]) -> (usize, &'a [T], &'a [T], usize) {
     let head = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let (a, b) = (&a[head..], &b[head..]);
     let tail = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
@@ -135,7 +135,7 @@ mod tests {
             let (a, b) = random_pair(&mut rng);
             let wide = |tokens: &[u8]| tokens.iter().map(|&token| u32::from(token) * 999).collect::<Vec<_>>();
             let length = plain_lcs(&a, &b);
-            assert_eq!(lcs_len(&a, &b), length);
+            assert_eq!(lcs_at_least(&a, &b, 0), Some(length));
             for least in [length / 2, length.saturating_sub(1), length, length + 1] {
                 let expected = (length >= least).then_some(length);
                 assert_eq!(lcs_at_least(&wide(&a), &wide(&b), least), expected);

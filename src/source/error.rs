@@ -44,6 +44,17 @@ pub enum Error {
         "cannot read the index: {0}; name a revision instead, or turn off `core.splitIndex` and `index.sparse`"
     )]
     Index(String),
+    /// A source file is in conflict.
+    #[error("{0} has unresolved conflicts; resolve them and `git add` the file, or name a revision")]
+    Unmerged(String),
+    /// `working-tree-encoding` names an encoding that cannot be read.
+    #[error("{} is in the encoding {label}, which cannot be read; stage it and use `--staged`", .path.display())]
+    Encoding {
+        /// The file.
+        path: PathBuf,
+        /// What its attributes say.
+        label: String,
+    },
     /// A name that is no commit.
     #[error("unknown revision `{0}`; give a tag, branch or commit of this repository, or fetch it first")]
     UnknownRevision(String),

@@ -126,6 +126,15 @@ impl Filter<'_> {
     }
 }
 
+/// Whether a file of any kind belongs to the tests, going by its path.
+pub fn is_test(path: &str) -> bool {
+    let (folder, name) = split_path(path);
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    folder_reasons(folder, extension)
+        .chain(name_reason(folder, stem, extension))
+        .any(|reason| reason == Reason::Test)
+}
+
 /// What the folders on a path say about a file with this extension, outermost first.
 fn folder_reasons<'a>(folder: &'a str, extension: &'a str) -> impl Iterator<Item = Reason> + 'a {
     let mut parent = "";

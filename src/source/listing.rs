@@ -39,6 +39,11 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// The file at a path.
+    pub fn find(&self, path: &str) -> Option<&Entry> {
+        self.files.binary_search_by(|entry| (*entry.path).cmp(path)).ok().map(|at| &self.files[at])
+    }
+
     pub(super) fn sorted(mut self) -> Self {
         self.files.sort_by(|a, b| a.path.cmp(&b.path));
         self.skipped.sort_by(|a, b| a.path.cmp(&b.path));

@@ -17,7 +17,8 @@ mod tags;
 use std::path::{Path, PathBuf};
 
 pub use error::Error;
-pub use git::{Change, Commit, Comparison};
+pub use exclude::is_test;
+pub use git::{Change, Commit, Comparison, FileVersion};
 pub use listing::{Entry, Listing, MAX_FILE_BYTES, Tree};
 pub use path::path_bytes;
 pub use plan::{Plan, Release, ReleaseKind, SetAside};
@@ -180,6 +181,46 @@ impl Source {
     /// The bytes of the file at `path` in a commit, if it has one.
     pub fn read_at(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>, Error> {
         self.git()?.read_at(commit, path)
+    }
+
+    /// The source file at `path` in a commit, if it has one.
+    pub fn entry_at(&self, commit: &str, path: &str) -> Result<Option<Entry>, Error> {
+        self.git()?.entry_at(commit, path)
+    }
+
+    /// The commit that a tree is, or that the index or the working tree is based on.
+    pub fn last_commit(&self, tree: &Tree) -> Result<Tree, Error> {
+        self.git()?.last_commit(tree)
+    }
+
+    /// The merge base of two trees' commits; [`Tree::Empty`] if they share no history.
+    pub fn fork_point(&self, one: &Tree, other: &Tree) -> Result<Tree, Error> {
+        self.git()?.fork_point(one, other)
+    }
+
+    /// The commit that is being merged into the index or the working tree, if any.
+    pub fn merging(&self, tree: &Tree) -> Result<Option<Tree>, Error> {
+        self.git()?.merging(tree)
+    }
+
+    /// The tracked files of any kind that `target` has added or changed since it left `base`, sorted.
+    pub fn changed_paths(&self, base: &Tree, target: &Tree) -> Result<Vec<String>, Error> {
+        self.git()?.changed_paths(base, target)
+    }
+
+    /// For each commit in the history of some trees, the place of the first of them that holds it.
+    pub fn first_holders(&self, trees: &[&Tree]) -> Result<rustc_hash::FxHashMap<String, usize>, Error> {
+        self.git()?.first_holders(trees)
+    }
+
+    /// What a file has been along HEAD's first parents since it was last added, oldest first.
+    pub fn file_history(&self, path: &str) -> Result<Vec<FileVersion>, Error> {
+        self.git().map_or(Ok(Vec::new()), |git| git.file_history(path))
+    }
+
+    /// The name and bytes of a file at the root as it is staged.
+    pub fn staged_file(&self, name: &str) -> Result<Option<(String, Vec<u8>)>, Error> {
+        self.git()?.staged_file(name)
     }
 
     /// The ids of HEAD's commits that have no parent, sorted. This reads the whole history.

@@ -25,7 +25,7 @@ use crate::model::{Digest, History};
 
 const APPLICATION_ID: i32 = 0x636c_6674;
 /// The store's version is the number of these that it has had.
-const MIGRATIONS: &[M<'static>] = &[M::up(sql!("schema"))];
+const MIGRATIONS: &[M<'static>] = &[M::up(sql!("schema")), M::up(sql!("version_2"))];
 /// How long a run waits for another that holds the store.
 const PATIENCE: Duration = Duration::from_secs(3600);
 

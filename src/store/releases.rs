@@ -115,14 +115,12 @@ impl Store {
         })
     }
 
-    /// Saves a release and its page of missed fixes in one transaction.
-    /// Its predecessor, given by key, must have been loaded or
-    /// saved. A release that is not final is dropped once a plan goes without it.
+    /// Saves a release in one transaction. Its predecessor, given by key, must have been loaded or saved.
+    /// A release that is not final is dropped once a plan goes without it.
     pub fn save(
         &mut self,
         key: u64,
         record: &ReleaseRecord,
-        page: &impl Serialize,
         predecessor: Option<u64>,
         is_final: bool,
     ) -> Result<(), Error> {
@@ -164,7 +162,7 @@ impl Store {
             let sum = checksum(&[&tally, &bindings, &ids, &steps, &activity]);
             let row = params![id, key as i64, is_final, sum, tally, bindings, ids, steps, activity];
             transaction.prepare_cached(sql!("insert_release"))?.execute(row)?;
-            findings::insert(&transaction, id, &record.missed_fixes, page)?;
+            findings::insert(&transaction, id, &record.missed_fixes)?;
             transaction.commit()?;
             loaded.group_ids.insert(key, group_ids);
             Ok(())

@@ -69,19 +69,17 @@ fn a_missed_copy_fails_the_gate_and_reads_as_a_compiler_message() {
     let run = repo.run(&["check"]);
     assert_eq!(run.code, Some(1));
     insta::assert_snapshot!(run.stdout, @r#"
-    error[f673ad3d23e44]: `html_open` lacks a clean-up that `xml_open` got
+    error[f69ff41ddb98a]: `html_open` (html.c:10) lacks `context_free(context);`, which `xml_open` (xml.c:10) got
     the edit in f3d069ff51 "Fix a leak in xml_open" (2020-01-02)
       --> xml.c:10
        |
-     7 |         return NULL;
      8 |     buffer = buffer_from_memory(bytes, size, ENCODING_NONE);
      9 |     if (buffer == NULL) {
     10 +         context_free(context);
     11 |         return NULL;
     12 |     }
-    13 |     context->input = buffer;
        |
-    the copy in `html_open`
+    the copy
       --> html.c:10:9
        |
      6 |     if (context == NULL)
@@ -96,9 +94,9 @@ fn a_missed_copy_fails_the_gate_and_reads_as_a_compiler_message() {
        |
        = why: score 0.99: the code round it is 100% alike; the commit names a fault
 
-    1 error (working tree against v1.0: 1 edit in 1 changed file).
+    1 error (working tree against v1.0: 1 edit in 1 changed file, none left out).
     To carry the edits over, add --format patch | git apply
-    To keep a copy as it is, run clonefate accept f673ad3d23e44 --reason TEXT
+    To keep a copy as it is, run clonefate accept f69ff41ddb98a --reason TEXT
     "#);
     assert!(!repo.cache().exists(), "check keeps no store");
     assert_eq!(repo.run(&["check", "--fail-on", "never"]).code, Some(0));
@@ -125,7 +123,7 @@ fn a_branch_is_compared_with_its_merge_base_and_the_commit_is_named() {
     repo.branch("topic").edit("xml.c", "DEFAULT_LIMIT);", "DEFAULT_LIMIT); /* roomy */").commit("Comment");
     repo.edit("xml.c", LEAK, MENDED).commit("Fix a leak");
     let fix = repo.id("HEAD");
-    repo.edit("xml.c", "Buffer *buffer;", "const Buffer *buffer;").commit("Say const");
+    repo.edit("xml.c", "Buffer *buffer;", "Buffer  *buffer;").commit("Align");
     repo.checkout("main").edit("html.c", "+ buffer->used", "+ buffer->used - 1").commit("Fix the end");
     let found = findings(&repo, &["check", "topic", "--base", "main"]);
     assert_eq!(paths(&found), ["html.c"]);
@@ -155,7 +153,7 @@ fn one_edit_that_missed_several_copies_is_one_story_and_one_patch() {
         .write("more.c", &crlf);
     repo.release("v1.0").edit("xml.c", LEAK, MENDED).commit("Fix a leak");
     let text = repo.run(&["check"]).stdout;
-    assert!(text.contains("3 copies lack a clean-up that `xml_open` got"), "{text}");
+    assert!(text.contains("error: 3 copies lack the fix in"), "{text}");
     assert_eq!(text.matches("the edit in").count(), 1);
 
     apply(&repo, &["check"]);
@@ -232,7 +230,7 @@ fn an_acceptance_covers_one_copy_and_survives_shifts_and_moves() {
 #[test]
 fn the_start_of_an_id_is_enough_if_a_finding_has_it() {
     let repo = fixed();
-    assert!(repo.error(&["accept", "fx", "--reason", "meant"]).contains("no finding's id starts with `fx`"));
+    assert!(repo.error(&["accept", "fx", "--reason", "meant"]).contains("has no finding `fx`"));
     let found = findings(&repo, &["check"]);
     repo.stdout(&["accept", &found[0]["id"].as_str().unwrap()[..5], "--reason", "meant"]);
     assert_eq!(repo.run(&["check"]).code, Some(0));
@@ -253,7 +251,7 @@ fn a_baseline_takes_present_findings_and_keeps_what_the_file_held() {
 #[test]
 fn a_broken_file_of_acceptances_is_an_error_and_is_left_alone() {
     let repo = fixed();
-    for (text, cause) in [("version = 2", "upgrade"), ("[[accepted]]\nid = 'x'\nreason = ''", "twelve hex")] {
+    for (text, cause) in [("version = 3", "upgrade"), ("[[accepted]]\nid = 'x'\nreason = ''", "twelve hex")] {
         repo.write("clonefate-accepted.toml", text);
         assert!(repo.error(&["check"]).contains(cause));
         assert!(repo.error(&["accept", "f000000000001", "--reason", "meant"]).contains(cause));

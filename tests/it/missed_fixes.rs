@@ -8,11 +8,12 @@ use crate::support::Repo;
 /// v1.1 fixes the leak in xml.c, among other commits to the same function.
 fn history() -> (Repo, String) {
     let repo = project();
-    repo.edit("xml.c", "Buffer *buffer;", "const Buffer *buffer;").commit("Say const");
+    repo.edit("xml.c", "context->cursor = buffer->content", "context->cursor = (buffer->content)")
+        .commit("Add brackets");
     repo.on_day(10).edit("xml.c", LEAK, MENDED).commit("Fix a leak");
     let fix = repo.id("HEAD");
-    repo.edit("xml.c", "    return context;", "    log_debug(\"opened\");\n    return context;")
-        .commit("Log");
+    repo.edit("xml.c", "    return context;", "    /* The caller owns it. */\n    return context;")
+        .commit("Comment");
     repo.release("v1.1");
     (repo, fix)
 }
@@ -47,7 +48,7 @@ fn an_open_finding_names_its_commit_and_follows_its_copy() {
 fn a_copy_that_catches_up_is_closed_late() {
     let (repo, _) = history();
     repo.on_day(40).edit("html.c", LEAK, MENDED).commit("Fix the same leak");
-    repo.edit("html.c", "int size", "long size").release("v1.2");
+    repo.edit("html.c", "int size", "int  size").release("v1.2");
     let result = repo.json(&["scan"]);
     assert_eq!(result["findings"], Value::Array(Vec::new()));
     let late = &result["closed_late"][0];

@@ -358,7 +358,7 @@ fn the_default_base_is_the_predecessor() {
 }
 
 #[test]
-fn a_branch_is_compared_from_where_it_forked_and_a_tag_as_it_is() {
+fn a_branch_is_compared_from_where_it_forked_and_so_is_a_tag() {
     let repo = Repo::new();
     let source = open(&repo.path());
     assert_eq!(compared(&source, None, None, false), "nothing..working tree");
@@ -366,7 +366,7 @@ fn a_branch_is_compared_from_where_it_forked_and_a_tag_as_it_is() {
     repo.checkout("main").commit("later").tag("mark");
     let base = |base| source.comparison(Some("topic"), base, false, &Settings::default()).unwrap().base;
     assert_eq!([base(Some("main")), base(None)], [0, 1].map(|_| Tree::Commit(repo.id("main~1"))));
-    assert_eq!(base(Some("mark")), Tree::Commit(repo.id("main")));
+    assert_eq!(base(Some("mark")), Tree::Commit(repo.id("main~1")));
     assert_eq!(compared(&source, None, None, false), "the previous commit..working tree");
     repo.write("a.c", "2");
     assert_eq!(compared(&source, None, None, false), "HEAD..working tree");

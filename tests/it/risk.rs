@@ -134,7 +134,7 @@ fn a_retrained_model_leaves_out_the_project_that_it_ranks() {
 fn check_lists_new_groups_when_asked_and_still_passes() {
     let repo = project("m", 2);
     assert!(repo.stdout(&["check", "--base", "v1.1", "--risk"]).starts_with("No new clone group.\n"));
-    repo.write("a.c", copy("a")).write("b.c", copy("b"));
+    repo.release("v1.2").write("a.c", copy("a")).write("b.c", copy("b"));
     assert!(repo.json(&["check"]).get("new_groups").is_none());
     let check = repo.json(&["check", "--risk"]);
     let [group] = &check["new_groups"].as_array().unwrap()[..] else { panic!("{check}") };

@@ -195,7 +195,9 @@ fn next_edits(history: &History, release: usize) -> FxHashMap<LineageId, Vec<Str
         old_line: u32,
         new_line: u32,
         reach: Reach,
-        diff: &'a str,
+        keeps_behaviour: bool,
+        lacking: &'a [LineageId],
+        diff: String,
     }
     let mut edits: FxHashMap<LineageId, Vec<String>> = FxHashMap::default();
     for child in history.releases.iter().filter(|record| record.info.predecessor == Some(release)) {
@@ -210,7 +212,9 @@ fn next_edits(history: &History, release: usize) -> FxHashMap<LineageId, Vec<Str
                     old_line: edit.old_line,
                     new_line: edit.new_line,
                     reach: edit.reach,
-                    diff: &edit.diff,
+                    keeps_behaviour: edit.keeps_behaviour,
+                    lacking: &edit.lacking,
+                    diff: edit.diff(),
                 });
                 let objects = described.map(|edit| serde_json::json!(edit).to_string());
                 edits.entry(change.lineage).or_default().extend(objects);

@@ -2,47 +2,26 @@
 
 use std::io::{self, Write};
 
-use super::{headline, moment, position, sign, tally, why};
+use super::{by_edit, got, headline, moment, position, tally, why};
 use crate::model::{Finding, Level, Line, stories};
 use crate::report::terminal::{clean, count};
 
-/// The edits that are shown with their code. It keeps a comment within what forges take.
+/// The fixes that are shown with their code. It keeps a comment within what forges take.
 const MOST_STORIES: usize = 15;
 /// The findings that are listed after those.
 const MOST_LISTED: usize = 50;
 
-/// Prints the errors and warnings with their code, and lists the rest.
-pub fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
+/// Prints the errors and warnings with their code, and lists the rest. `summary` says what was looked at.
+pub fn write(out: &mut dyn Write, findings: &[Finding], summary: &[String]) -> io::Result<()> {
     writeln!(out, "## Missed fixes\n")?;
-    if findings.is_empty() {
-        return writeln!(out, "No fix missed a copy.");
-    }
-    writeln!(out, "{}.", tally(findings))?;
+    writeln!(out, "{}.", if findings.is_empty() { "No fix missed a copy".into() } else { tally(findings) })?;
+    summary.iter().try_for_each(|line| writeln!(out, "\n{}", escape(line)))?;
     let mut rest: Vec<&Finding> = Vec::new();
-    for (number, story) in stories(findings).into_iter().enumerate() {
+    for (number, all) in stories(findings).into_iter().enumerate() {
         let (shown, listed): (Vec<_>, Vec<_>) =
-            story.into_iter().partition(|finding| finding.level > Level::Note && number < MOST_STORIES);
+            all.into_iter().partition(|finding| finding.level > Level::Note && number < MOST_STORIES);
         rest.extend(listed);
-        let Some(first) = shown.first() else { continue };
-        let others = match shown.len() - 1 {
-            0 => String::new(),
-            others => format!(" (and {})", count(others, "more copy")),
-        };
-        writeln!(out, "\n### {}: {}{others}\n", first.level, escape(&headline(first).replace('`', "")))?;
-        let made = moment(&first.made).map_or(String::new(), |made| format!(", in {}", escape(&made)));
-        writeln!(out, "The edit, at {}{made}:\n", escape(&position(&first.changed)))?;
-        code(out, &first.edit)?;
-        for finding in shown {
-            let place = escape(&position(&finding.missed));
-            writeln!(
-                out,
-                "\nThe copy at {place} ({} `{}`, {}):\n",
-                finding.level,
-                finding.id,
-                escape(&why(finding))
-            )?;
-            code(out, &finding.copy)?;
-        }
+        story(out, &shown)?;
     }
     if !rest.is_empty() {
         writeln!(out, "\n| id | level | copy | edit |\n| --- | --- | --- | --- |")?;
@@ -57,14 +36,36 @@ pub fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
     Ok(())
 }
 
-/// A fenced block that nothing in the code can close.
-fn code(out: &mut dyn Write, lines: &[Line]) -> io::Result<()> {
-    let ticks = lines.iter().flat_map(|line| line.text.split(|c| c != '`')).map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(ticks.max(2) + 1);
-    writeln!(out, "{fence}diff")?;
-    for line in lines {
-        writeln!(out, "{}", format!("{}{}", sign(line), clean(&line.text)).trim_end())?;
+/// Prints the findings of one fix with their code.
+pub(super) fn story(out: &mut dyn Write, story: &[&Finding]) -> io::Result<()> {
+    let Some(first) = story.first() else { return Ok(()) };
+    let others = match story.len() - 1 {
+        0 => String::new(),
+        others => format!(" (and {})", count(others, "more copy")),
+    };
+    writeln!(out, "\n### {}: {}{others}", first.level, escape(&headline(first).replace('`', "")))?;
+    let code = |out: &mut dyn Write, lines: &[Line]| {
+        fenced(out, "diff", lines.iter().map(|line| format!("{}{}", line.role.sign(), line.text)).collect())
+    };
+    for same in by_edit(story) {
+        let made = moment(&first.made).map_or(String::new(), |made| format!(", in {}", escape(&made)));
+        writeln!(out, "\nThe edit, at {}{made}:\n", escape(&position(&same[0].changed)))?;
+        code(out, &same[0].edit)?;
+        for finding in same {
+            let (place, why) = (escape(&position(&finding.missed)), escape(&why(finding)));
+            writeln!(out, "\nThe copy at {place} ({} `{}`, {why}):\n", finding.level, finding.id)?;
+            code(out, &finding.copy)?;
+        }
     }
+    got(story).iter().try_for_each(|got| writeln!(out, "\nAlso got it: {}", escape(got)))
+}
+
+/// A fenced block that nothing in it can close.
+pub(super) fn fenced(out: &mut dyn Write, language: &str, lines: Vec<String>) -> io::Result<()> {
+    let ticks = lines.iter().flat_map(|line| line.split(|c| c != '`')).map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(ticks.max(2) + 1);
+    writeln!(out, "{fence}{language}")?;
+    lines.iter().try_for_each(|line| writeln!(out, "{}", clean(line).trim_end()))?;
     writeln!(out, "{fence}")
 }
 

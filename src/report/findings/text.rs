@@ -6,7 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::{headline, moment, position, subject, tally, why};
+use super::{by_edit, got, headline, moment, position, subjects, tally, why};
 use crate::model::{Finding, Level, Line, Role, stories};
 use crate::pipeline::missed_fixes::MissedFixes;
 use crate::report::terminal::{BAD, FAINT, GOOD, HEADING, KEY, clean, columns, count, paint};
@@ -15,57 +15,27 @@ const GUTTER: Style = AnsiColor::BrightBlue.on_default().bold();
 /// The copies of one edit that are shown with their code.
 const MOST_COPIES: usize = 5;
 
-/// Prints findings in full, edit by edit. With `all`, no story's copies are cut short.
+/// Prints findings in full, fix by fix. With `all`, no story's copies are cut short.
 pub fn full(out: &mut dyn Write, findings: &[Finding], all: bool) -> io::Result<()> {
+    let renderer = Renderer::styled().term_width(140);
     for story in stories(findings) {
         let (told, rest) = story.split_at(if all { story.len() } else { story.len().min(MOST_COPIES) });
-        let renderer = Renderer::styled().term_width(140);
         writeln!(out, "{}", renderer.render(&[title(&story)]))?;
-        edit(out, story[0])?;
-        let copies: Vec<Group<'_>> = told.iter().map(|finding| copy(finding, story.len() > 1)).collect();
-        writeln!(out, "{}", renderer.render(&copies))?;
-        brief(out, rest.iter().copied())?;
-        writeln!(out)?;
-    }
-    Ok(())
-}
-
-/// Prints one finding in full, with its patch. `flags` are those with which `show` sees its history.
-pub fn one(out: &mut dyn Write, finding: &Finding, flags: &str) -> io::Result<()> {
-    full(out, std::slice::from_ref(finding), true)?;
-    let mut diff = Vec::new();
-    super::patch::write(&mut diff, [finding])?;
-    if !diff.is_empty() {
-        writeln!(out, "{}", paint(HEADING, "The edit, carried over"))?;
-        for line in String::from_utf8_lossy(&diff).lines().skip(3) {
-            let (sign, text) = line.split_at_checked(1).unwrap_or((line, ""));
-            let style = match sign {
-                "-" => BAD,
-                "+" => GOOD,
-                _ => Style::new(),
-            };
-            writeln!(out, "  {}", paint(style, format!("{sign}{}", shown(text)).trim_end()))?;
+        for same in by_edit(told) {
+            edit(out, same[0])?;
+            let copies: Vec<Group<'_>> = same.iter().map(|finding| copy(finding, story.len() > 1)).collect();
+            writeln!(out, "{}", renderer.render(&copies))?;
         }
+        brief(out, rest.iter().copied())?;
+        got(&story)
+            .iter()
+            .try_for_each(|got| writeln!(out, "{} {}", paint(HEADING, "also got it:"), clean(got)))?;
         writeln!(out)?;
-    }
-    if let Some(genealogy) = finding.genealogy {
-        writeln!(
-            out,
-            "The two functions' history: {}",
-            paint(KEY, format!("clonefate show {genealogy}{flags}"))
-        )?;
-    }
-    if finding.closed.is_none() {
-        writeln!(
-            out,
-            "To keep the copy as it is: {}",
-            paint(KEY, format!("clonefate accept {} --reason TEXT", finding.id))
-        )?;
     }
     Ok(())
 }
 
-/// Prints the best open missed fixes of a history, two lines for each edit, and those that stood longest.
+/// Prints the best open missed fixes of a history, two lines for each fix, and those that stood longest.
 pub fn overview(out: &mut dyn Write, fixes: &MissedFixes, top: usize) -> io::Result<()> {
     let mut about = if fixes.open.is_empty() { "none".to_owned() } else { tally(&fixes.open) };
     if !fixes.accepted.is_empty() {
@@ -75,10 +45,17 @@ pub fn overview(out: &mut dyn Write, fixes: &MissedFixes, top: usize) -> io::Res
     let mut rows = Vec::new();
     for story in stories(&fixes.open).into_iter().take(top) {
         let first = story[0];
-        let more = if story.len() > 1 { format!(" (+{})", story.len() - 1) } else { String::new() };
-        let told = format!("{}: {}{more}", position(&first.missed), headline(first));
+        let more = if story.len() > 1 {
+            format!("; it missed {}", count(story.len() - 1, "more copy"))
+        } else {
+            String::new()
+        };
+        let told = headline(first);
         rows.push(vec![paint(KEY, first.id), first.level.to_string(), clean(&told).into_owned()]);
-        rows.extend(moment(&first.made).map(|made| vec![String::new(), String::new(), paint(FAINT, made)]));
+        rows.extend(
+            moment(&first.made)
+                .map(|made| vec![String::new(), String::new(), paint(FAINT, clean(&(made + &more)))]),
+        );
     }
     columns(out, "  ", &rows)?;
 
@@ -105,8 +82,7 @@ pub fn brief<'a>(out: &mut dyn Write, findings: impl IntoIterator<Item = &'a Fin
             }
             _ => finding.level.name().to_owned(),
         };
-        let place = clean(&position(&finding.missed)).into_owned();
-        vec![paint(KEY, finding.id), state, place, paint(FAINT, headline(finding))]
+        vec![paint(KEY, finding.id), state, clean(&headline(finding)).into_owned()]
     };
     columns(out, "  ", &findings.into_iter().map(row).collect::<Vec<_>>())
 }
@@ -128,9 +104,11 @@ fn title(story: &[&Finding]) -> Group<'static> {
     let title = match story.len() {
         1 => level(first.level).primary_title(clean(&headline(first)).into_owned()).id(first.id.to_string()),
         copies => {
-            let (what, edited) = (first.kind.phrase(), subject(&first.changed));
-            level(first.level)
-                .primary_title(clean(&format!("{copies} copies lack {what} that {edited} got")).into_owned())
+            let fix = match first.made.short_commit() {
+                Some(commit) => format!("the fix in {commit}"),
+                None => format!("`{}`, which {} got", first.code, subjects(first)[0]),
+            };
+            level(first.level).primary_title(clean(&format!("{copies} copies lack {fix}")).into_owned())
         }
     };
     Group::with_title(title)
@@ -159,17 +137,17 @@ fn edit(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
 }
 
 /// A line of code, cleaned, with its tabs set at every eighth column.
-fn shown(text: &str) -> String {
+pub(super) fn shown(text: &str) -> String {
     let mut parts = text.split('\t').map(clean);
     let first = parts.next().unwrap_or_default().into_owned();
     parts.fold(first, |line, part| format!("{line}{}{part}", " ".repeat(8 - line.chars().count() % 8)))
 }
 
 fn copy(finding: &Finding, one_of_many: bool) -> Group<'static> {
-    let mut title = format!("the copy in {}", subject(&finding.missed));
-    if one_of_many {
-        title = format!("{title}: {} {}", finding.level, finding.id);
-    }
+    let title = match one_of_many {
+        true => format!("{}[{}]: {}", finding.level, finding.id, headline(finding)),
+        false => "the copy".to_owned(),
+    };
     let (source, marks) = marked(&finding.copy);
     let (last, label) = (marks.len().saturating_sub(1), finding.kind.phrase());
     let annotations = marks.into_iter().enumerate().map(|(at, bytes)| -> Annotation<'static> {
@@ -181,7 +159,10 @@ fn copy(finding: &Finding, one_of_many: bool) -> Group<'static> {
         .line_start(finding.copy.first().map_or(1, |line| line.number as usize))
         .fold(false)
         .annotations(annotations);
-    let days = finding.days.map(|days| count(days as usize, "day"));
+    let days = finding
+        .days
+        .filter(|&days| days > 0 || finding.closed.is_some())
+        .map(|days| count(days as usize, "day"));
     let standing = match (&finding.closed, days) {
         (Some(closed), days) => {
             let after = days.map_or(String::new(), |days| format!(", after {days}"));
@@ -190,7 +171,11 @@ fn copy(finding: &Finding, one_of_many: bool) -> Group<'static> {
         (None, days) => days.map(|days| remark("open", &format!("for {days}"))),
     };
     let title = level(finding.level).no_name().secondary_title(clean(&title).into_owned());
-    title.element(snippet).element(remark("why", &why(finding))).elements(standing)
+    title
+        .element(snippet)
+        .element(remark("why", &why(finding)))
+        .elements(standing)
+        .elements(finding.no_patch.as_ref().map(|why| remark("no patch", why)))
 }
 
 /// The lines as one text, and the bytes of it that are in focus.

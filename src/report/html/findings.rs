@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Budget;
 use super::code::{ExcerptJson, ExcerptLine};
 use crate::model::{Finding, FindingId, GenealogyId, Level, Line, Moment, Place};
-use crate::report::findings::{headline, patch, sign};
+use crate::report::findings::{headline, patch};
 use crate::report::terminal::count;
 
 const BYTES: usize = 1_700_000;
@@ -122,7 +122,7 @@ impl<'a> FindingJson<'a> {
 
 fn excerpt(place: &Place, lines: &[Line]) -> ExcerptJson {
     let lines = lines.iter().map(|line| ExcerptLine {
-        sign: sign(line),
+        sign: line.role.sign(),
         number: line.number,
         text: &line.text,
         focus: line.focus.clone(),

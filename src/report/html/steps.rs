@@ -71,7 +71,7 @@ impl<'a> StepJson<'a> {
     /// About how much its shifts and edits add.
     pub fn cost_of_changes(event: &Event<'_>) -> usize {
         let cost = |change: &Change| {
-            let edit = |edit: &Edit| 15 + 3 * change.lacking.len() + ExcerptJson::cost(edit.diff.len());
+            let edit = |edit: &Edit| 15 + 3 * change.lacking.len() + ExcerptJson::cost(edit.diff().len());
             40 + change.place.path.len() + shown_edits(change).into_iter().map(edit).sum::<usize>()
         };
         let shifts = event.step.changes.iter().flat_map(shifts).map(|[from, to]| 12 + from.len() + to.len());
@@ -87,7 +87,7 @@ impl<'a> StepJson<'a> {
                 reach: edit.reach,
                 lacking: change.lacking.iter().filter_map(lane).collect(),
                 follows: change.follows.iter().filter_map(lane).collect(),
-                code: ExcerptJson::of_diff(&change.place.path, &edit.diff, edit.old_line, edit.new_line),
+                code: ExcerptJson::of_diff(&change.place.path, &edit.diff(), edit.old_line, edit.new_line),
             };
             let at = lane(&change.lineage)?;
             let (then, last) = ([&*change.place.path, &*change.place.function], &lanes[at].place);

@@ -15,13 +15,13 @@ use crate::model::LeftOut;
 use crate::source::exclude::Filter;
 use crate::source::listing::Locator;
 use crate::source::path::push_name;
-use crate::source::{Entry, Error, Tree};
+use crate::source::{Entry, Error, Listing, Tree};
 
 /// How many consecutive commits a worker takes. Neighbours share most of their trees.
 const BATCH: usize = 64;
 
 /// A commit that is not a merge.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Commit {
     /// Its full id.
     pub id: String,
@@ -39,6 +39,25 @@ pub struct Commit {
     pub parents: Vec<String>,
     /// The source files that it touched and that are not left out, by path.
     pub changes: Vec<Change>,
+    /// The first release that holds it, once a caller has worked that out.
+    pub release: Option<String>,
+}
+
+impl Commit {
+    /// The difference between two trees as one commit, which has no id and no message.
+    pub fn between(old: &Listing, new: &Listing) -> Self {
+        let deleted = old.files.iter().filter(|entry| new.find(&entry.path).is_none());
+        let changed =
+            new.files.iter().filter(|entry| old.find(&entry.path).is_none_or(|was| was.blob != entry.blob));
+        let change = |Entry { path, .. }: &Entry| Change {
+            path: path.clone(),
+            old: old.find(path).cloned(),
+            new: new.find(path).cloned(),
+        };
+        let mut changes: Vec<Change> = deleted.chain(changed).map(change).collect();
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        Self { changes, ..Self::default() }
+    }
 }
 
 /// A file that a commit added, edited or deleted. A move is a deletion and an addition.
@@ -110,7 +129,7 @@ fn walk(repository: &Repository, from: Option<Oid>, to: Oid) -> Result<Vec<Pendi
             subject: text(found.summary_bytes().unwrap_or_default()),
             message: text(found.message_bytes()),
             parents: found.parent_ids().map(|id| id.to_string()).collect(),
-            changes: Vec::new(),
+            ..Commit::default()
         };
         pending.push((commit, old, found.tree_id()));
     }

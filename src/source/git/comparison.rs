@@ -61,17 +61,24 @@ impl Git {
                 "nothing comes before {target_name}, so it has no edits to check; `--base REV` names a base"
             ));
         }
+        let (last, is_pending) =
+            (self.last_commit(&target)?, matches!(target, Tree::Index | Tree::WorkingTree));
+        if base != Tree::Empty && !is_pending && self.fork_point(&base, &target)? == last {
+            let relation = if self.revision(&base_name).is_ok_and(|given| given != last) {
+                "is ahead of"
+            } else {
+                "is the same commit as"
+            };
+            notices
+                .push(format!("the base {base_name} {relation} {target_name}, so there is nothing to check"));
+        }
         Ok(Comparison { base, target, base_name, target_name: target_name.into(), notices })
     }
 
-    /// A tag is compared as it is, like a predecessor. Anything else may have moved on since the
-    /// target left it, and its own later edits are no part of the change.
+    /// Where the target left a base. The base's own later edits are no part of the change.
     fn given_base(&self, name: &str, target: Option<Oid>) -> Result<Tree, Error> {
         let base = self.resolve(name)?;
-        let is_tag = self.with(|repository| {
-            Ok(repository.resolve_reference_from_short_name(name).is_ok_and(|found| found.is_tag()))
-        })?;
-        let Some(target) = target.filter(|_| !is_tag) else { return Ok(commit_tree(base)) };
+        let Some(target) = target else { return Ok(commit_tree(base)) };
         match self.merge_base(base, target)? {
             None if self.shallow => {
                 Err(Error::Shallow(format!("the commit where this history left `{name}`")))
@@ -92,6 +99,7 @@ impl Git {
         let Some(tip) = plan.tip.map(|tip| &plan.releases[tip]) else { return Ok(nothing()) };
         // Edits on top of a release follow that release; a clean checkout of it is that release.
         if tip.kind == ReleaseKind::Tag && self.is_edited(target, commit, settings)? {
+            notices.push(format!("only the uncommitted edits on top of {0} are checked; `clonefate check {0}` checks that release", tip.name));
             return Ok((tip.tree.clone(), tip.name.clone()));
         }
         let predecessor = tip
@@ -138,21 +146,17 @@ impl Git {
             .map_or_else(nothing, |parent| (commit_tree(*parent), "the previous commit".into())))
     }
 
-    /// Whether `target`'s source files differ from those of the commit that it is based on.
+    /// Whether `target` has edited or deleted a source file of the commit that it is based on. A new file
+    /// holds no edit.
     fn is_edited(&self, target: &Tree, commit: Oid, settings: &Settings) -> Result<bool, Error> {
-        let files = |tree: &Tree| -> Result<Vec<_>, Error> {
-            Ok(self
-                .list(tree, settings)?
-                .sorted()
-                .files
-                .into_iter()
-                .map(|file| (file.path, file.blob))
-                .collect())
-        };
-        Ok(*target == Tree::WorkingTree && files(target)? != files(&commit_tree(commit))?)
+        if *target != Tree::WorkingTree {
+            return Ok(false);
+        }
+        let (now, then) = (self.list(target, settings)?.sorted(), self.list(&commit_tree(commit), settings)?);
+        Ok(then.files.iter().any(|was| now.find(&was.path).is_none_or(|file| file.blob != was.blob)))
     }
 
-    fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>, Error> {
+    pub(super) fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>, Error> {
         self.with(|repository| match repository.merge_base(one, other) {
             Ok(base) => Ok(Some(base)),
             Err(error) if error.code() == ErrorCode::NotFound => Ok(None),

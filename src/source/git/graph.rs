@@ -71,6 +71,10 @@ impl Graph {
         self.nodes[node].time
     }
 
+    pub fn parents(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.nodes[node].parents.iter().copied()
+    }
+
     pub fn roots(&self) -> impl Iterator<Item = usize> {
         (0..self.nodes.len()).filter(|node| self.nodes[*node].parents.is_empty())
     }

@@ -1,7 +1,9 @@
 //! A git repository, read through libgit2 without a checkout.
 
+mod changes;
 mod commits;
 mod comparison;
+mod environment;
 mod graph;
 mod objects;
 mod releases;
@@ -12,8 +14,9 @@ mod worktree;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, Once, PoisonError};
 
-use git2::{ErrorCode, ObjectFormat, Oid, Repository, RepositoryOpenFlags};
+use git2::{ErrorCode, ObjectFormat, Oid, Repository};
 
+pub use changes::FileVersion;
 pub use commits::{Change, Commit};
 pub use comparison::Comparison;
 
@@ -29,6 +32,8 @@ pub(super) struct Git {
     pub work_dir: Option<PathBuf>,
     format: ObjectFormat,
     shallow: bool,
+    /// Whether git's environment variables apply to it.
+    from_environment: bool,
     /// Idle handles. A handle cannot be shared, so each worker borrows its own.
     pool: Mutex<Vec<Repository>>,
     trees: tree::Cache,
@@ -59,19 +64,16 @@ impl Git {
     pub fn discover(path: &Path) -> Result<Self, Error> {
         configure_libgit2();
         let start = path.canonicalize().map_err(Error::io(path))?;
-        let no_ceiling: [&Path; 0] = [];
-        let repository =
-            Repository::open_ext(&start, RepositoryOpenFlags::CROSS_FS, no_ceiling).map_err(|error| {
-                match error.code() {
-                    ErrorCode::NotFound => Error::NotRepository(start.clone()),
-                    ErrorCode::Owner => {
-                        let root = start
-                            .ancestors()
-                            .find(|folder| folder.join(".git").exists() || is_git_folder(folder));
-                        Error::OtherOwner(root.unwrap_or(&start).display().to_string())
-                    }
-                    _ => error.into(),
+        let (repository, from_environment) =
+            environment::open(&start).map_err(|error| match error.code() {
+                ErrorCode::NotFound => Error::NotRepository(start.clone()),
+                ErrorCode::Owner => {
+                    let root = start
+                        .ancestors()
+                        .find(|folder| folder.join(".git").exists() || is_git_folder(folder));
+                    Error::OtherOwner(root.unwrap_or(&start).display().to_string())
                 }
+                _ => error.into(),
             })?;
         Ok(Self {
             git_dir: repository.path().into(),
@@ -83,6 +85,7 @@ impl Git {
                 .map(Path::to_owned),
             format: repository.object_format(),
             shallow: repository.is_shallow(),
+            from_environment,
             pool: Mutex::new(vec![repository]),
             trees: tree::Cache::default(),
         })
@@ -91,8 +94,11 @@ impl Git {
     /// Runs `work` with a handle that no other thread is using.
     fn with<T>(&self, work: impl FnOnce(&Repository) -> Result<T, Error>) -> Result<T, Error> {
         let pool = || self.pool.lock().unwrap_or_else(PoisonError::into_inner);
+        let open = || {
+            if self.from_environment { Repository::open_from_env() } else { Repository::open(&self.git_dir) }
+        };
         let idle = pool().pop();
-        let repository = idle.map_or_else(|| Repository::open(&self.git_dir), Ok)?;
+        let repository = idle.map_or_else(open, Ok)?;
         let result = work(&repository);
         pool().push(repository);
         result
@@ -124,6 +130,21 @@ impl Git {
         }
         let Some(head) = self.head()? else { return Ok(None) };
         Ok(self.read_at(&head.to_string(), name)?.map(|bytes| (format!("HEAD:{name}"), bytes)))
+    }
+
+    pub fn staged_file(&self, name: &str) -> Result<Option<(String, Vec<u8>)>, Error> {
+        let staged = self.index()?.get_path(Path::new(name), 0);
+        staged.map(|entry| Ok((format!("{name} (staged)"), self.read(entry.id, name)?))).transpose()
+    }
+
+    /// In a hook of `git commit -a` or `git commit PATH`, git names a temporary index.
+    fn index(&self) -> Result<git2::Index, Error> {
+        let named = std::env::var_os("GIT_INDEX_FILE").filter(|_| self.from_environment).map(PathBuf::from);
+        let file = named.map_or_else(
+            || self.git_dir.join("index"),
+            |file| self.work_dir.as_deref().unwrap_or(Path::new("")).join(file),
+        );
+        git2::Index::open_ext(&file, self.format).map_err(|error| Error::Index(error.message().into()))
     }
 
     /// HEAD's commit, unless its branch has none.
@@ -167,9 +188,11 @@ impl Git {
     pub fn list(&self, tree: &Tree, settings: &Settings) -> Result<Listing, Error> {
         match (tree, &self.work_dir) {
             (Tree::Index, None) => Err(Error::Bare),
-            (Tree::Index, Some(_)) => self.with(|repository| worktree::list(repository, None, settings)),
+            (Tree::Index, Some(_)) => {
+                self.with(|repository| worktree::list(repository, &self.index()?, None, settings))
+            }
             (Tree::WorkingTree, Some(root)) => {
-                self.with(|repository| worktree::list(repository, Some(root), settings))
+                self.with(|repository| worktree::list(repository, &self.index()?, Some(root), settings))
             }
             _ => match self.commit_of(tree)? {
                 Some(commit) => self.with_objects(|objects| self.trees.list(objects, commit, settings)),

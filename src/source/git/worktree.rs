@@ -9,8 +9,10 @@ use git2::{
     AttrCheckFlags, AttrValue, DiffOptions, Index, IndexEntryExtendedFlag, ObjectType, Oid, Repository,
 };
 
+use super::environment;
 use super::objects::{self, Objects};
 use crate::config::Settings;
+use crate::language;
 use crate::source::attributes::Attributes;
 use crate::source::exclude::Filter;
 use crate::source::listing::Locator;
@@ -26,14 +28,19 @@ enum Content {
 /// Lists the working tree at `root`, or the index where there is no `root`.
 pub(super) fn list(
     repository: &Repository,
+    index: &Index,
     root: Option<&Path>,
     settings: &Settings,
 ) -> Result<Listing, Error> {
-    let index = open_index(repository)?;
     let objects = Objects::of(repository)?;
-    let mut files = staged(&index);
+    let mut files = staged(index);
+    let is_unmerged =
+        |entry: &git2::IndexEntry| stage(entry) != 0 && language::for_path(&path_text(&entry.path)).is_some();
+    if let Some(entry) = index.iter().find(is_unmerged) {
+        return Err(Error::Unmerged(path_text(&entry.path)));
+    }
     if let Some(root) = root {
-        overlay(repository, &index, root, &mut files)?;
+        overlay(repository, index, root, &mut files)?;
     }
     let root = root.unwrap_or(Path::new(""));
 
@@ -53,7 +60,8 @@ pub(super) fn list(
                     (!objects.is_oversized(*id)).then(|| objects::entry(path, wanted, *id))
                 }
                 Content::OnDisk(file, staged) => match folder::read_within_limit(&root.join(file))? {
-                    Some(mut bytes) => {
+                    Some(bytes) => {
+                        let mut bytes = as_staged(repository, file, bytes)?;
                         let staged_has_crlf = || {
                             staged
                                 .and_then(|id| objects.blob(id, path).ok())
@@ -75,20 +83,16 @@ pub(super) fn list(
     Ok(listing)
 }
 
-/// In a hook of `git commit -a` or `git commit PATH`, git names a temporary index.
-fn open_index(repository: &Repository) -> Result<Index, Error> {
-    let named = std::env::var_os("GIT_INDEX_FILE").and_then(|file| Path::new(&file).canonicalize().ok());
-    let file = named.filter(|file| file.parent() == Some(repository.path()));
-    let file = file.unwrap_or_else(|| repository.path().join("index"));
-    Index::open_ext(&file, repository.object_format()).map_err(|error| Error::Index(error.message().into()))
+/// Not 0 for one side of a conflict.
+fn stage(entry: &git2::IndexEntry) -> u16 {
+    (entry.flags >> 12) & 3
 }
 
-/// The index's regular files. Of a file in conflict, our side is taken.
+/// The index's regular files.
 fn staged(index: &Index) -> BTreeMap<String, Content> {
-    const OURS: u16 = 2;
     index
         .iter()
-        .filter(|entry| entry.mode >> 12 == 0o10 && matches!((entry.flags >> 12) & 3, 0 | OURS))
+        .filter(|entry| entry.mode >> 12 == 0o10 && stage(entry) == 0)
         .map(|entry| (path_text(&entry.path), Content::Staged(entry.id)))
         .collect()
 }
@@ -111,6 +115,12 @@ fn overlay(
             continue;
         };
         let path = path_text(name);
+        // A file that cannot be looked at is not a deleted file.
+        if let Err(cause) = root.join(file).symlink_metadata()
+            && cause.kind() == std::io::ErrorKind::PermissionDenied
+        {
+            return Err(Error::Io { path: root.join(file), cause });
+        }
         if folder::is_regular(&root.join(file)) {
             let staged = Some(delta.old_file().id()).filter(|id| !id.is_zero());
             files.insert(path, Content::OnDisk(file.into(), staged));
@@ -124,6 +134,15 @@ fn overlay(
 /// A sparse checkout leaves files off the disk without deleting them.
 fn is_sparse(flags: u16) -> bool {
     IndexEntryExtendedFlag::from_bits_truncate(flags).is_skip_worktree()
+}
+
+/// A file's bytes in UTF-8, if its attributes say that the working tree has it in another encoding.
+fn as_staged(repository: &Repository, file: &Path, bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
+    let label = repository.get_attr_bytes(file, "working-tree-encoding", AttrCheckFlags::FILE_THEN_INDEX)?;
+    let AttrValue::String(label) = AttrValue::from_bytes(label) else { return Ok(bytes) };
+    let encoding = encoding_rs::Encoding::for_label(label.trim_end_matches("-BOM").as_bytes());
+    let encoding = encoding.ok_or_else(|| Error::Encoding { path: file.into(), label: label.into() })?;
+    Ok(encoding.decode(&bytes).0.into_owned().into_bytes())
 }
 
 /// Whether git would turn this file's CRLF into LF on adding it, as gitattributes(5) lays down.
@@ -142,10 +161,10 @@ fn normalises(
         AttrValue::String("auto") => true,
         _ if attribute("eol")? != AttrValue::Unspecified => return Ok(true),
         _ => {
-            let config = repository.config()?;
-            config
-                .get_bool("core.autocrlf")
-                .unwrap_or_else(|_| config.get_string("core.autocrlf").is_ok_and(|value| value == "input"))
+            let setting = environment::values("core.autocrlf")
+                .last()
+                .or(repository.config()?.get_string("core.autocrlf").ok());
+            setting.is_some_and(|value| value == "input" || git2::Config::parse_bool(value).unwrap_or(false))
         }
     };
     Ok(automatic && !bytes.contains(&0) && !staged_has_crlf())

@@ -1,0 +1,134 @@
+//! Finds the finding that an id names, for `accept` and `show`.
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::project;
+use super::shared::Shared;
+use crate::config::Settings;
+use crate::model::Finding;
+use crate::pipeline::check::check;
+use crate::pipeline::missed_fixes::MissedFixes;
+use crate::source::{Source, Tree};
+
+/// The flags of the `check` that printed a finding.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct Origin {
+    /// Look only at the findings of `check REV`
+    #[arg(long, value_name = "REV")]
+    rev: Option<String>,
+    /// Look only at the findings of `check --base REV`
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Look only at the findings of `check --staged`
+    #[arg(long, conflicts_with = "rev")]
+    staged: bool,
+}
+
+/// The findings of one tree.
+pub struct Searched {
+    pub findings: Vec<Finding>,
+    pub tree: Tree,
+}
+
+/// Runs `check` and `scan`, each at most once.
+pub struct Searches<'a> {
+    origin: &'a Origin,
+    source: &'a Source,
+    settings: &'a Settings,
+    shared: &'a Shared,
+    has_commits: bool,
+    checked: OnceCell<Searched>,
+    scanned: OnceCell<[Searched; 2]>,
+}
+
+impl Origin {
+    pub fn searches<'a>(
+        &'a self,
+        source: &'a Source,
+        settings: &'a Settings,
+        releases: &[PathBuf],
+        shared: &'a Shared,
+    ) -> Searches<'a> {
+        Searches {
+            origin: self,
+            source,
+            settings,
+            shared,
+            has_commits: releases.is_empty(),
+            checked: OnceCell::new(),
+            scanned: OnceCell::new(),
+        }
+    }
+
+    fn is_given(&self) -> bool {
+        self.rev.is_some() || self.base.is_some() || self.staged
+    }
+}
+
+impl Searches<'_> {
+    fn checked(&self) -> Result<Option<&Searched>> {
+        if self.has_commits && self.checked.get().is_none() {
+            let Origin { rev, base, staged } = self.origin;
+            let comparison =
+                self.source.comparison(rev.as_deref(), base.as_deref(), *staged, self.settings)?;
+            let findings = check(self.source, self.settings, &comparison)?.findings;
+            self.checked.get_or_init(|| Searched { findings, tree: comparison.target });
+        }
+        Ok(self.checked.get())
+    }
+
+    /// The open findings of `scan`, and those that were closed late.
+    fn scanned(&self) -> Result<&[Searched]> {
+        if !self.origin.is_given() && self.scanned.get().is_none() {
+            let (project, mut store) =
+                project::analyse(self.source, self.settings, self.shared.db.as_deref())?;
+            let MissedFixes { open, closed_late, .. } = MissedFixes::new(&project, &mut store)?;
+            self.scanned.get_or_init(|| {
+                [open, closed_late].map(|findings| Searched { findings, tree: project.tip_tree() })
+            });
+        }
+        Ok(self.scanned.get().map_or(&[], |both| both))
+    }
+
+    /// The open findings of both commands.
+    pub fn all(&self) -> Result<Vec<&Searched>> {
+        Ok(self.checked()?.into_iter().chain(self.scanned()?.first()).collect())
+    }
+
+    /// The one finding whose id starts so, and its tree. `scan` is run only if `check` does not have the whole id.
+    pub fn by_id(&self, start: &str) -> Result<(&Finding, &Tree)> {
+        let checked =
+            self.checked().or_else(|error| if self.origin.is_given() { Err(error) } else { Ok(None) })?;
+        let is_whole =
+            checked.is_some_and(|it| it.findings.iter().any(|finding| finding.id.to_string() == start));
+        self.among(checked.into_iter().chain(if is_whole { &[] } else { self.scanned()? }), start)
+    }
+
+    /// The same, but as `scan` has it if it does.
+    pub fn by_id_in_history(&self, start: &str) -> Result<(&Finding, &Tree)> {
+        self.among(self.scanned()?.iter(), start).or_else(|_| self.by_id(start))
+    }
+
+    fn among<'s>(
+        &self,
+        searches: impl Iterator<Item = &'s Searched>,
+        start: &str,
+    ) -> Result<(&'s Finding, &'s Tree)> {
+        let all = searches.flat_map(|it| it.findings.iter().map(move |finding| (finding, &it.tree)));
+        let mut found: Vec<_> =
+            all.filter(|it| !start.is_empty() && it.0.id.to_string().starts_with(start)).collect();
+        found.sort_by_key(|it| it.0.id);
+        found.dedup_by_key(|it| it.0.id);
+        match found[..] {
+            [only] => Ok(only),
+            [] => bail!(
+                "{} has no finding `{start}`; give the `--rev`, `--base` or `--staged` and the settings with which it was found",
+                self.source.name()
+            ),
+            _ => bail!("{} ids start with `{start}`; give more of it", found.len()),
+        }
+    }
+}

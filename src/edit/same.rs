@@ -1,0 +1,125 @@
+//! Whether the edits of two copies are the same edit.
+
+use super::{Counterpart, Edit, Part, Revision, State, Verdict};
+use crate::model::EditMark;
+use crate::syntax::{Op, Term};
+
+/// How alike two names must be spelt to play the same part in two copies.
+const LEAST_RESEMBLANCE: f64 = 0.5;
+
+/// Whether a sibling got one of a copy's edits. `before` is the sibling's old version beside the copy's,
+/// and `after` gives the same for its new version.
+pub fn same_edit<'a>(
+    edit: &Edit,
+    sibling: &Revision<'_>,
+    before: &Counterpart<'_>,
+    after: impl FnOnce() -> &'a Counterpart<'a>,
+) -> bool {
+    let ours = before.revision;
+    let start = before.alignment.before(edit.old.start).map_or(0, |pair| pair.1 + 1);
+    let end = before.alignment.from(edit.old.end).map_or(sibling.old.statements.len(), |pair| pair.1);
+    let at_place = |other: &&Edit| match (edit.parts[0], other.parts[0]) {
+        (Part::Changed(from, _), Part::Changed(theirs, _)) if before.alignment.get(from).is_some() => {
+            before.alignment.get(from) == Some(theirs)
+        }
+        _ => other.old.start <= end + 1 && start <= other.old.end + 1,
+    };
+    let is_twin = |other: &Edit| match (edit.kind, other.kind) {
+        (None, None) if edit.delta.weight() == 0 || other.delta.weight() == 0 => true,
+        _ => {
+            let moves = |edit: &Edit| edit.parts.iter().any(|part| matches!(part, Part::Moved(..)));
+            edit.delta.hash(Term::shape) == other.delta.hash(Term::shape)
+                && moves(edit) == moves(other)
+                && edit.delta.weight() > 0
+                && words_correspond(edit, before, sibling, other)
+        }
+    };
+    // A rename may rightly touch a statement that the sibling never had.
+    let is_same_rename = || {
+        let renames =
+            |edit: &Edit| edit.delta.substitutions().map(|pairs| pairs[0]).map(|(a, b)| (a.id, b.id));
+        renames(edit).is_some_and(|pair| {
+            let mapped = before.names.of_term(&edit.delta.removed[0]).map(|it| it.0.id);
+            let both_rename =
+                ours.renamed.contains(&pair) && sibling.renamed.iter().any(|it| Some(it.0) == mapped);
+            both_rename || sibling.edits.iter().any(|other| renames(other) == Some(pair))
+        }) && before.judge(edit).state != State::Lacks
+    };
+    if sibling.edits.iter().filter(at_place).any(is_twin) || is_same_rename() {
+        return true;
+    }
+    if sibling.edits.is_empty() || before.judge(edit).state == State::Has {
+        return false;
+    }
+    let now = after().judge(edit);
+    // For a removal, "has" is true of any code that never held what was removed.
+    now.state == State::Has
+        && (!now.statements.is_empty() || sibling.edits.iter().any(|other| at_place(&other)))
+}
+
+/// Whether the words that two edits of one shape bring play the same parts.
+fn words_correspond(edit: &Edit, before: &Counterpart<'_>, sibling: &Revision<'_>, other: &Edit) -> bool {
+    let ours = before.revision;
+    let words = |terms: &[Term]| terms.iter().filter(|term| term.op.is_word()).copied().collect::<Vec<_>>();
+    let key = |term: &Term| before.names.of_term(term).map_or(term.id, |meaning| meaning.0.id);
+    let (removed, theirs) = (words(&edit.delta.removed), words(&other.delta.removed));
+    // Where the copies differed before, they may be given different things.
+    if !edit.delta.added.is_empty()
+        && !removed.iter().map(|term| term.id).eq(theirs.iter().map(|term| term.id))
+    {
+        return true;
+    }
+    let (added, theirs) = (words(&edit.delta.added), words(&other.delta.added));
+    let agrees = |(a, b): &(&Term, &Term)| {
+        let texts = (ours.new.text(a.token as usize), sibling.new.text(b.token as usize));
+        let is_new_variable =
+            |revision: &Revision<'_>, id| revision.new.is_local(id) && !revision.old.is_local(id);
+        a.id == b.id
+            || key(a) == b.id
+            || (a.op, b.op) == (Op::Text, Op::Text) && (removed.is_empty() || texts.0.contains(' '))
+            || is_new_variable(ours, a.id) && is_new_variable(sibling, b.id)
+            || a.op != Op::Literal && strsim::sorensen_dice(texts.0, texts.1) >= LEAST_RESEMBLANCE
+    };
+    let is_other_number = |pair: &(&Term, &Term)| pair.0.op == Op::Literal && !agrees(pair);
+    4 * added.iter().zip(&theirs).filter(agrees).count() >= 3 * added.len()
+        && !added.iter().zip(&theirs).any(|pair| is_other_number(&pair))
+}
+
+/// What is remembered of an edit, to recognise it when a sibling catches up.
+pub fn mark(revision: &Revision<'_>, edit: &Edit) -> EditMark {
+    let gained = edit.parts.iter().filter_map(|part| part.new_place());
+    let sorted = |mut keys: Vec<u32>| {
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    };
+    EditMark {
+        statements: sorted(gained.map(|at| revision.new.statements[at].hash as u32).collect()),
+        removed: sorted(edit.delta.removed.iter().map(Term::key).collect()),
+        added: sorted(edit.delta.added.iter().map(Term::key).collect()),
+    }
+}
+
+/// Whether an edit that a sibling has already is one that it got by one of its `earlier` edits.
+pub fn repeats(edit: &Edit, sibling: &Counterpart<'_>, verdict: &Verdict, earlier: &[EditMark]) -> bool {
+    let key = |term: &Term| {
+        sibling.names.of_term(term).filter(|it| it.0.op.is_word()).map_or(term.key(), |it| it.0.id)
+    };
+    let moves = edit.parts.iter().any(|part| matches!(part, Part::Moved(..)));
+    let is_telling = |term: &&Term| term.weight() > 1;
+    let is_it = |mark: &EditMark| {
+        let sides = [(&edit.delta.removed, &mark.removed), (&edit.delta.added, &mark.added)];
+        let terms = sides
+            .into_iter()
+            .flat_map(|(terms, keys)| terms.iter().filter(is_telling).map(move |term| (term, keys)));
+        let (known, all) = terms.fold((0, 0), |(known, all), (term, keys)| {
+            (known + u32::from(keys.binary_search(&key(term)).is_ok()), all + 1)
+        });
+        let gained =
+            |&at: &usize| mark.statements.binary_search(&(sibling.copy.statements[at].hash as u32)).is_ok();
+        let in_place =
+            verdict.statements.iter().any(gained) || (verdict.statements.is_empty() && edit.new.is_empty());
+        in_place && (all > 0 || moves) && 4 * known >= 3 * all
+    };
+    verdict.state == State::Has && earlier.iter().any(is_it)
+}

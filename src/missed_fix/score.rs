@@ -1,0 +1,81 @@
+//! Turns signals into the chance that a maintainer would take a change, and that into a level.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::signals::{Signal, Signals};
+use crate::model::Level;
+
+/// The least score of a warning.
+pub const LEAST_WARNING: f64 = 0.2;
+/// The least score of each level.
+const LEVELS: [(Level, f64); 2] = [(Level::Error, 0.5), (Level::Warning, LEAST_WARNING)];
+/// The highest score of a finding with a doubt: it is never an error.
+const MOST_IN_DOUBT: f64 = 0.49;
+
+static SHIPPED: LazyLock<Weights> =
+    LazyLock::new(|| Weights::parse(include_str!("weights.toml")).expect("weights.toml is valid"));
+
+/// A logistic model. `make score` fits the shipped one.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Weights {
+    /// The log-odds before any signal.
+    bias: f32,
+    /// What a unit of each signal adds.
+    weights: BTreeMap<Signal, f32>,
+}
+
+impl Weights {
+    pub fn shipped() -> &'static Self {
+        &SHIPPED
+    }
+
+    pub fn parse(text: &str) -> Result<Self, toml::de::Error> {
+        toml::from_str(text)
+    }
+
+    pub(super) fn weight(&self, signal: Signal) -> f32 {
+        self.weights.get(&signal).copied().unwrap_or(0.0)
+    }
+
+    pub(super) fn odds(&self, signals: &Signals) -> f32 {
+        signals.values().fold(self.bias, |sum, (signal, value)| sum + value * self.weight(signal))
+    }
+
+    /// About the most that the signals of a place can add, given guesses from its tokens and those of its change.
+    pub(super) fn at_best(&self, likeness: f32, rarity: f32, changed_tokens: usize) -> f32 {
+        use Signal::*;
+        let alike = [Likeness, WeakerSide, SameWords].map(|signal| (signal, likeness));
+        let size = (changed_tokens as f32 / 3.0).ln_1p();
+        let others = [
+            (Statement, 1.0),
+            (Clarity, 1.0),
+            (Coverage, 1.0),
+            (Namesake, 0.7),
+            (Extent, 3.5),
+            (Rarity, rarity.ln_1p()),
+            (Size, size),
+            (Churn, size),
+        ];
+        let kinds = [Guard, Release, Condition].map(|kind| self.weight(kind));
+        alike.into_iter().chain(others).map(|(signal, value)| value * self.weight(signal)).sum::<f32>()
+            + kinds.into_iter().fold(0.0, f32::max)
+    }
+
+    /// From 0 to 1, in steps of a thousandth.
+    pub(super) fn score(&self, signals: &Signals) -> f64 {
+        let score = (1000.0 * chance(self.odds(signals))).round() / 1000.0;
+        if signals.has_doubt() { score.min(MOST_IN_DOUBT) } else { score }
+    }
+}
+
+pub fn chance(odds: f32) -> f64 {
+    1.0 / (1.0 + (-f64::from(odds)).exp())
+}
+
+pub fn level(score: f64) -> Level {
+    LEVELS.into_iter().find(|&(_, least)| score >= least).map_or(Level::Note, |(level, _)| level)
+}
