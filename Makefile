@@ -1,13 +1,14 @@
-.PHONY: demo test lint dist bench model reproduce
+.PHONY: demo test lint dist bench model score reproduce
 
 CLONEFATE := target/release/clonefate
 TOOLS := target/tools
 PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py' ':!fixtures')
 
-# Builds the tool, and scans the small history under fixtures/demo.
+# Builds the tool, and scans the small history under fixtures/demo, and asks which fixes an old release of it lacks.
 demo:
 	sh fixtures/demo/build.sh target/demo
 	cargo run --release --locked -- scan target/demo
+	cargo run --release --locked -- upstream v2.0 --from main --repo target/demo --fail-on never
 
 test:
 	cargo test --locked
@@ -40,6 +41,19 @@ bench:
 model:
 	cargo build --release --locked
 	sh scripts/retrain.sh $(CLONEFATE) $(or $(REPOS),$(error give a folder of repositories: make model REPOS=FOLDER))
+
+# Fits the scores of findings and of upstream commits, and prints the figures of docs/missed-fixes.md and
+# docs/upstream.md. REPOS says where each repository of bench/README.md is, as in '../clones/{owner}+{name}'.
+score:
+	cargo build --release --locked
+	$(if $(REPOS),,$(error say where the repositories are: make score REPOS='FOLDER/{owner}+{name}'))
+	python3 bench/fit_score.py --repos '$(REPOS)'
+	python3 bench/fit_upstream.py --repos '$(REPOS)'
+	python3 bench/score_findings.py --repos '$(REPOS)' --bin target/score/held-out
+	for cases in missed_fixes half_fixes; do \
+		python3 bench/score_check.py --repos '$(REPOS)' --bin target/score/held-out --cases bench/$$cases.jsonl || exit; done
+	for mode in '' --tree-only; do \
+		python3 bench/score_upstream.py --repos '$(REPOS)' --bin target/score/upstream/held-out $$mode || exit; done
 
 # Rewrites docs/reproduction.md. DATA holds nasa, promise and smells; REPOS is a folder of repositories.
 reproduce:

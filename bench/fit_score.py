@@ -22,6 +22,7 @@ import json
 import math
 import re
 import shlex
+import statistics
 import subprocess
 import tempfile
 from collections import defaultdict
@@ -37,6 +38,8 @@ HERE = Path(__file__).parent
 # How often a row of each source is counted.
 REPEATS = {"taken": 1, "ordinary": 1, "judged": 3}
 RIDGE = 3.0
+# The least scores of an error and a warning. The first lets about 1.5% of ordinary commits fail the gate.
+LEVELS = (0.18, 0.1)
 # A weight may not go against what its signal means. Those that are not listed may go either way.
 FOR = """likeness weaker_side statement same_words extent rarity clarity coverage namesake names_fault names_fix body_names_fix
     carried""".split()
@@ -66,9 +69,10 @@ class Weights:
     def odds(self, row: Row) -> float:
         return self.bias + sum(self.weights.get(name, 0.0) * value for name, value in row.signals.items())
 
-    def text(self) -> str:
+    def text(self, levels: tuple[float, float]) -> str:
         lines = [f"{name} = {weight:.3f}" for name, weight in sorted(self.weights.items())]
-        return "\n".join(["# Written by `make score`.", f"bias = {self.bias:.3f}", "", "[weights]", *lines, ""])
+        head = ["# Written by `make score`.", f"bias = {self.bias:.3f}", f"error = {levels[0]}", f"warning = {levels[1]}"]
+        return "\n".join([*head, "", "[weights]", *lines, ""])
 
 
 def findings(binary: str, *args: str) -> list[Json]:
@@ -100,9 +104,10 @@ def gather(binary: str, repos: str) -> list[Row]:
 
     judged = defaultdict(list)
     for case in score_check.rows(HERE / "findings.jsonl") + score_check.rows(HERE / "judged.jsonl"):
-        judged[where(case), case["tip"]].append(case)
-    for (repo, tip), cases in judged.items():
-        found = findings(binary, "scan", repo, "--until", tip)
+        judged[where(case), case["tip"], case.get("base")].append(case)
+    for (repo, tip, base), cases in judged.items():
+        command = ["check", tip, "--base", base, "--repo", repo] if base else ["scan", repo, "--until", tip]
+        found = findings(binary, *command)
         for case in cases:
             hits = [it for it in found if it["made"]["commit"] == case["commit"] and score_findings.meet(it["missed"], case["missed"])]
             rows += [Row(case["repo"], "judged", case["verdict"] != "noise", hit["signals"]) for hit in hits[:1]]
@@ -115,11 +120,13 @@ def regress(binary: str, names: list[str], table: list[tuple[list[float], bool]]
         path = Path(folder, "rows.csv")
         with path.open("w", newline="") as file:
             csv.writer(file).writerows([[*names, "taken"], *([*values, int(taken)] for values, taken in table)])
-        learner = f"logistic:ridge={ridge},scaling=none"
-        train = [binary, "learn", "train", str(path), "--target", "taken", "--learner", learner, "-o", f"{folder}/model", "--quiet"]
+        learner = f"logistic:ridge={ridge},scaling=centre"
+        train = [binary, "learn", "train", str(path), "--target", "taken", "--learner", learner, "--cutoff", "0.5", "-o", f"{folder}/model", "--quiet"]
         text = subprocess.run(train, capture_output=True, text=True, check=True).stdout
     weights = {name: float(weight) for weight, name in re.findall(r"^\s*([+-][\d.]+)\s+(\w+)$", text, re.M)}
-    return Weights(float(re.findall(r"intercept ([+-][\d.]+)", text)[0]), weights)
+    # The intercept is that of centred columns.
+    at_mean = sum(weights.get(name, 0.0) * statistics.fmean(row[0][at] for row in table) for at, name in enumerate(names))
+    return Weights(float(re.findall(r"intercept ([+-][\d.]+)", text)[0]) - at_mean, weights)
 
 
 def fit(binary: str, rows: list[Row]) -> Weights:
@@ -151,7 +158,7 @@ def report(scored: list[tuple[float, Row]]) -> None:
     good, bad = ([odds for odds, row in scored if row.taken == taken] for taken in (True, False))
     print(f"judged rows, each by weights that did not see its project: {len(good)} taken, {len(bad)} not")
     print(f"AUC {sum((a > b) + (a == b) / 2 for a in good for b in bad) / len(good) / len(bad):.3f}")
-    for low, high in [(0, 0.1), (0.1, 0.2), (0.2, 0.35), (0.35, 0.5), (0.5, 0.65), (0.65, 1.01)]:
+    for low, high in [(0, 0.1), (0.1, 0.15), (0.15, 0.2), (0.2, 0.3), (0.3, 1.01)]:
         band = [(chance, row.taken) for odds, row in scored if low <= (chance := 1 / (1 + math.exp(-odds))) < high]
         if band:
             print(f"score {sum(it[0] for it in band) / len(band):.2f}: {sum(it[1] for it in band)} of {len(band)} taken")
@@ -167,17 +174,23 @@ def main(binary: str, repos: str, work: Path, output: Path, reuse: bool) -> None
     without = {project: fit(binary, [row for row in rows if row.project != project]) for project in projects}
     predicted = [(without[row.project].odds(row), row) for row in rows if row.source == "judged"]
     held_out = {name: calibrated(binary, it, [pair for pair in predicted if pair[1].project != name]) for name, it in without.items()}
-    output.write_text(calibrated(binary, fit(binary, rows), predicted).text())
+    output.write_text(calibrated(binary, fit(binary, rows), predicted).text(LEVELS))
     report([(held_out[row.project].odds(row), row) for _, row in predicted])
+    write_held_out(binary, repos, work, held_out, LEVELS)
 
-    script = ["#!/bin/sh", 'case "$*" in']
+
+def write_held_out(binary: str, repos: str, work: Path, held_out: dict[str, Weights], levels: tuple[float, float]) -> None:
+    """A script that runs the tool with the weights that did not see the project in its arguments."""
+    script = ["#!/bin/sh", 'case "$* " in']
     for project, weights in held_out.items():
         path = (work / (project.replace("/", "+") + ".toml")).resolve()
-        path.write_text(weights.text())
+        path.write_text(weights.text(levels))
         owner, name = project.split("/")
-        patterns = "|".join(f"*{shlex.quote(it)}*" for it in (repos.format(owner=owner, name=name) + " ", f"/{project} "))
+        places = (str(Path(repos.format(owner=owner, name=name)).absolute()), repos.format(owner=owner, name=name), f"/{project}")
+        patterns = "|".join(f"*{shlex.quote(it + ' ')}*" for it in places)
         script.append(f'{patterns}) set -- "$@" --weights {shlex.quote(str(path))} ;;')
-    (work / "held-out").write_text("\n".join([*script, "esac", f'exec {shlex.quote(str(Path(binary).resolve()))} "$@"', ""]))
+    run = f'exec {shlex.quote(str(Path(binary).resolve()))} "$@"'
+    (work / "held-out").write_text("\n".join([*script, "esac", run, ""]))
     (work / "held-out").chmod(0o755)
 
 

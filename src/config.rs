@@ -141,6 +141,19 @@ pub struct Options {
     pub threads: Option<usize>,
     pub seed: Option<u64>,
     pub quiet: Option<bool>,
+    pub upstream: Vec<UpstreamOptions>,
+}
+
+/// An upstream that a bare `clonefate upstream` checks.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct UpstreamOptions {
+    /// The repository that holds it, from the project's root; by default the project's own.
+    pub repo: Option<std::path::PathBuf>,
+    /// Its branch, tag or commit.
+    pub from: Option<String>,
+    /// Its last commit that need not be looked at.
+    pub since: Option<String>,
 }
 
 impl Options {
@@ -166,6 +179,7 @@ impl Options {
             threads: self.threads.or(file.threads),
             seed: self.seed.or(file.seed),
             quiet: self.quiet.or(file.quiet),
+            upstream: [file.upstream, self.upstream].concat(),
         }
     }
 
@@ -185,6 +199,7 @@ impl Options {
             threads: self.threads.unwrap_or_default(),
             seed: self.seed.unwrap_or(default.seed),
             quiet: self.quiet.unwrap_or_default(),
+            upstreams: self.upstream,
         };
         within("min-tokens", settings.min_tokens, 1..=u32::MAX, "1 or more")?;
         within("min-lines", settings.min_lines, 1..=u32::MAX, "1 or more")?;
@@ -288,6 +303,9 @@ pub struct Settings {
     /// Whether progress and notices are hidden.
     #[serde(skip)]
     pub quiet: bool,
+    /// The upstreams that the project lists.
+    #[serde(skip)]
+    pub upstreams: Vec<UpstreamOptions>,
 }
 
 impl Default for Settings {
@@ -305,6 +323,7 @@ impl Default for Settings {
             threads: 0,
             seed: 1,
             quiet: false,
+            upstreams: Vec::new(),
         }
     }
 }

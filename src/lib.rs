@@ -51,6 +51,7 @@ pub use genealogy::timeline::{Event, Fate, Timeline, timelines};
 pub use pipeline::check::{Check, check};
 pub use pipeline::clones::{TreeClones, TreePairs};
 pub use pipeline::scan::Scan;
+pub use pipeline::upstream::{Question, Upstream, upstream};
 pub use pipeline::{Error, Progress, Project, open_store};
 pub use risk::{Backtest, Bin, Method, Ranking};
 pub use source::Source;

@@ -32,6 +32,10 @@ pub enum Topic {
     Tidying,
     /// Taking a fix to a stable branch.
     Backport,
+    /// An operating system, a compiler or the build.
+    Platform,
+    /// Work that changes nothing for users.
+    Chore,
     /// Pairs of mirror images; see [`are_opposites`].
     Opposites,
 }

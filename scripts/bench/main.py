@@ -65,6 +65,12 @@ def measure_all(projects: list[Project], in_depth: list[Project], scratch: Path)
             ("warm", "warm `scan`, seconds", "{:.2f}", ""),
             *((name, name, "{:.1f}", "2") for name in ["show", "html", *EXPORT_FORMATS]),
         ]),
+        section("`upstream`: an old commit against the tip", in_depth, Project.upstream, [
+            ("commits", "commits", "{:.0f}", "2,000"),
+            ("cpu", "CPU seconds", "{:.1f}", "10"),
+            ("megabytes", "peak MB", "{:.0f}", "500"),
+            ("git", "`git cherry`, CPU seconds", "{:.2f}", ""),
+        ]),
     ]
     quick = [project for project in in_depth if project.cold_seconds < QUICK_SECONDS] or in_depth[:1]
     sections.append(section("Threads and blocks", quick, Project.threads, [

@@ -17,17 +17,19 @@ REPEATS = 7
 class Cost:
     seconds: float
     megabytes: float
+    cpu_seconds: float = 0.0
 
 
 def once(command: Sequence[Word]) -> Cost:
     """Wall time and peak memory. Exit code 1, a failed gate, is no failure here."""
     # GNU time starts the command, since a child of this process would count this one's memory as its own.
     started = time.perf_counter()
-    run = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, errors="replace")
+    run = subprocess.run(["time", "-f", "%M %U %S", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, errors="replace")
     seconds = time.perf_counter() - started
     if run.returncode not in (0, 1):
         sys.exit(f"{' '.join(map(str, command))} failed:\n{run.stderr}")
-    return Cost(seconds, int(run.stderr.split()[-1]) / 1024)
+    kilobytes, user, system = map(float, run.stderr.split()[-3:])
+    return Cost(seconds, kilobytes / 1024, user + system)
 
 
 def median(command: Sequence[Word], prepare: Callable[[], object] = lambda: None) -> Cost:

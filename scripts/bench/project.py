@@ -26,6 +26,7 @@ JSCPD_EXACT = ["-k", "50", "-l", "5", "-m", "weak", "-s", "-r", "json"]
 JSCPD_TYPE_3 = ["--ignore-identifiers=blind", "--ignore-literals", "--max-gap-lines", "2", "--similarity=0.7"]
 SAMPLED_RELEASES = 6
 SAMPLED_COMMITS = 9
+UPSTREAM_COMMITS = 2000
 EXPORT_FORMATS = ["csv", "arff", "libsvm", "jsonl", "parquet", "graphml", "dot"]
 
 
@@ -149,6 +150,13 @@ class Project:
         }
         warm = median(self.ours("scan", self.repo)).seconds
         return {"warm": warm, **{name: median(command).seconds / warm for name, command in commands.items()}}
+
+    def upstream(self) -> dict[str, float]:
+        """An old commit against the tip."""
+        commits = self.git("rev-list", "--first-parent", f"--max-count={UPSTREAM_COMMITS + 1}", "HEAD").split()
+        ours = once([self.clonefate, "upstream", commits[-1], "--repo", self.repo, "--from", "HEAD", "-q"])
+        theirs = once(["git", "-C", self.repo, "cherry", commits[-1], "HEAD"])
+        return {"commits": len(commits) - 1, "cpu": ours.cpu_seconds, "megabytes": ours.megabytes, "git": theirs.cpu_seconds}
 
     def threads(self) -> dict[str, float]:
         clones = self.ours("clones", self.tip, "--format", "json")

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail};
 
 use super::findings::AcceptedFile;
 use super::lookup::{Origin, Searched};
+use super::output;
 use super::shared::{Shared, notice};
-use super::{output, project};
 use crate::missed_fix::accepted::{self, Acceptance, Accepted};
 use crate::pipeline::acceptances::sift;
 use crate::report::terminal::{clean, count};
@@ -26,10 +26,10 @@ use crate::source::Tree;
 To take an acceptance back, delete its entry from the file.")]
 #[command(group = clap::ArgGroup::new("what").required(true))]
 pub struct Args {
-    /// The ids that `check` or `scan` printed, or the starts of them
+    /// The ids that `check`, `scan` or `upstream` printed, or the starts of them
     #[arg(value_name = "ID", group = "what")]
     ids: Vec<String>,
-    /// Accept every finding that `scan` and `check` report now
+    /// Accept every finding that `scan` and `check` report now, or with --from or --from-repo `upstream`
     #[arg(long, alias = "baseline", group = "what")]
     all: bool,
     /// Accept all findings about the edits of this commit
@@ -60,7 +60,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if reason.is_empty() {
         bail!("the reason is empty; say why the copy may stay as it is");
     }
-    let (source, settings) = project::open(args.repo.as_deref(), &args.releases, &args.shared)?;
+    let (source, settings) = args.origin.open(args.repo.as_deref(), &args.releases, &args.shared)?;
     let Some(path) = args.file.path.clone().or_else(|| Some(source.root()?.join(accepted::FILE_NAME))) else {
         bail!(
             "{} has no working tree to hold {}; name a file with --accepted",
@@ -79,7 +79,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let plain = Acceptance { reason: reason.to_owned(), ..Acceptance::default() };
     let mut entries: Vec<Acceptance> = Vec::new();
     if let Some(rev) = &args.commit {
-        let Tree::Commit(id) = source.revision(rev)? else { bail!("`{rev}` is no commit") };
+        let Tree::Commit(id) = args.origin.upstream.revision(rev, &source, &settings)? else {
+            bail!("`{rev}` is no commit")
+        };
         entries.push(Acceptance { commit: Some(id), ..plain });
     } else if let [a, b] = &args.differ[..] {
         entries.push(Acceptance { differ: Some([a.clone(), b.clone()]), ..plain });

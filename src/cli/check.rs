@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::findings::{self, AcceptedFile, FailOn, Format, WeightsFile};
 use super::shared::{Shared, notice};
 use super::{output, project};
+use crate::missed_fix::Weights;
 use crate::model::Level;
 use crate::pipeline::acceptances::sift;
 use crate::pipeline::check::check_with;
@@ -62,7 +63,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let acceptances = args.accepted.read(&source, args.staged)?;
     let comparison = source.comparison(args.rev.as_deref(), args.base.as_deref(), args.staged, &settings)?;
     comparison.notices.iter().for_each(|text| notice(&settings, text));
-    let mut check = check_with(&source, &settings, &comparison, &args.weights.read()?)?;
+    let mut check = check_with(&source, &settings, &comparison, &args.weights.read(Weights::shipped())?)?;
     for skipped in &check.tally.skipped {
         notice(&settings, &format!("{} was not checked: {}", skipped.path, skipped.reason));
     }

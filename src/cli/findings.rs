@@ -96,8 +96,8 @@ pub struct WeightsFile {
 }
 
 impl WeightsFile {
-    pub fn read(&self) -> Result<Weights> {
-        let Some(path) = &self.weights else { return Ok(Weights::shipped().clone()) };
+    pub fn read(&self, shipped: &Weights) -> Result<Weights> {
+        let Some(path) = &self.weights else { return Ok(shipped.clone()) };
         let text =
             std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
         Weights::parse(&text).with_context(|| path.display().to_string())

@@ -1,22 +1,24 @@
 //! Finds the finding that an id names, for `accept` and `show`.
 
 use std::cell::OnceCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use super::project;
 use super::shared::Shared;
+use super::upstream::{self, Which};
 use crate::config::Settings;
+use crate::missed_fix::Weights;
 use crate::model::Finding;
 use crate::pipeline::check::check;
 use crate::pipeline::missed_fixes::MissedFixes;
 use crate::source::{Source, Tree};
 
-/// The flags of the `check` that printed a finding.
+/// The flags of the `check` or the `upstream` that printed a finding.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct Origin {
-    /// Look only at the findings of `check REV`
+    /// Look only at the findings of `check REV`, or of `upstream REV`
     #[arg(long, value_name = "REV")]
     rev: Option<String>,
     /// Look only at the findings of `check --base REV`
@@ -25,6 +27,8 @@ pub struct Origin {
     /// Look only at the findings of `check --staged`
     #[arg(long, conflicts_with = "rev")]
     staged: bool,
+    #[command(flatten)]
+    pub upstream: Which,
 }
 
 /// The findings of one tree.
@@ -33,7 +37,7 @@ pub struct Searched {
     pub tree: Tree,
 }
 
-/// Runs `check` and `scan`, each at most once.
+/// Runs `check`, `scan` and `upstream`, each at most once.
 pub struct Searches<'a> {
     origin: &'a Origin,
     source: &'a Source,
@@ -41,10 +45,26 @@ pub struct Searches<'a> {
     shared: &'a Shared,
     has_commits: bool,
     checked: OnceCell<Searched>,
+    lacking: OnceCell<Searched>,
     scanned: OnceCell<[Searched; 2]>,
 }
 
 impl Origin {
+    /// The project and its settings. What is held against an upstream need not be a repository.
+    pub fn open(
+        &self,
+        repo: Option<&Path>,
+        releases: &[PathBuf],
+        shared: &Shared,
+    ) -> Result<(Source, Settings)> {
+        if !self.upstream.is_given() || !releases.is_empty() {
+            return project::open(repo, releases, shared);
+        }
+        let source = upstream::open(repo.unwrap_or(Path::new(".")))?;
+        let settings = shared.settings(source.settings_file()?)?;
+        Ok((source, settings))
+    }
+
     pub fn searches<'a>(
         &'a self,
         source: &'a Source,
@@ -59,25 +79,42 @@ impl Origin {
             shared,
             has_commits: releases.is_empty(),
             checked: OnceCell::new(),
+            lacking: OnceCell::new(),
             scanned: OnceCell::new(),
         }
     }
 
     fn is_given(&self) -> bool {
-        self.rev.is_some() || self.base.is_some() || self.staged
+        self.rev.is_some() || self.base.is_some() || self.staged || self.upstream.is_given()
     }
 }
 
 impl Searches<'_> {
     fn checked(&self) -> Result<Option<&Searched>> {
+        if self.origin.upstream.is_given() {
+            return self.lacking().map(Some);
+        }
         if self.has_commits && self.checked.get().is_none() {
-            let Origin { rev, base, staged } = self.origin;
+            let Origin { rev, base, staged, .. } = self.origin;
             let comparison =
                 self.source.comparison(rev.as_deref(), base.as_deref(), *staged, self.settings)?;
             let findings = check(self.source, self.settings, &comparison)?.findings;
             self.checked.get_or_init(|| Searched { findings, tree: comparison.target });
         }
         Ok(self.checked.get())
+    }
+
+    /// The findings of `upstream`.
+    fn lacking(&self) -> Result<&Searched> {
+        if let Some(searched) = self.lacking.get() {
+            return Ok(searched);
+        }
+        let tree = upstream::tree(self.source, self.origin.rev.as_deref())?;
+        let checked =
+            self.origin.upstream.check(self.source, &tree, self.settings, Weights::for_upstream())?;
+        let findings =
+            checked.into_iter().flat_map(|it| it.result.commits).flat_map(|commit| commit.findings).collect();
+        Ok(self.lacking.get_or_init(|| Searched { findings, tree }))
     }
 
     /// The open findings of `scan`, and those that were closed late.
@@ -104,7 +141,15 @@ impl Searches<'_> {
             self.checked().or_else(|error| if self.origin.is_given() { Err(error) } else { Ok(None) })?;
         let is_whole =
             checked.is_some_and(|it| it.findings.iter().any(|finding| finding.id.to_string() == start));
-        self.among(checked.into_iter().chain(if is_whole { &[] } else { self.scanned()? }), start)
+        self.among(checked.into_iter().chain(if is_whole { &[] } else { self.scanned()? }), start).or_else(
+            |error| {
+                if self.settings.upstreams.is_empty() {
+                    Err(error)
+                } else {
+                    self.among([self.lacking()?].into_iter(), start)
+                }
+            },
+        )
     }
 
     /// The same, but as `scan` has it if it does.
@@ -125,7 +170,7 @@ impl Searches<'_> {
         match found[..] {
             [only] => Ok(only),
             [] => bail!(
-                "{} has no finding `{start}`; give the `--rev`, `--base` or `--staged` and the settings with which it was found",
+                "{} has no finding `{start}`; give the `--rev`, `--base`, `--staged` or `--from` and the settings with which it was found",
                 self.source.name()
             ),
             _ => bail!("{} ids start with `{start}`; give more of it", found.len()),

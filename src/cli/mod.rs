@@ -15,6 +15,7 @@ mod risk;
 mod scan;
 pub mod shared;
 mod show;
+mod upstream;
 
 use std::process::ExitCode;
 
@@ -33,6 +34,7 @@ use crate::report::terminal::clean;
     after_help = "Examples:
   clonefate scan                        follow this repository's clones through its releases
   clonefate check --base main           does this branch leave a copy behind?
+  clonefate upstream --from main        which of main's fixes does this branch lack?
   clonefate export . -o clones.csv      a labelled dataset
   clonefate learn evaluate clones.csv   how well it can be learnt
 
@@ -49,6 +51,8 @@ enum Command {
     Scan(scan::Args),
     /// Check a commit, a branch or uncommitted work for fixes that miss a copy
     Check(check::Args),
+    /// List the fixes of an upstream that a stable branch, a fork or a vendored copy lacks
+    Upstream(upstream::Args),
     /// Record that a finding is no fault, or take all present ones as a baseline
     Accept(accept::Args),
     /// Show the tags taken as releases, each one's predecessor, and the tags set aside
@@ -70,7 +74,8 @@ enum Command {
 }
 
 /// The shared flags that a command does not use. It does not offer them, but a script may give every command the same.
-const UNUSED: [(&str, &[&str]); 5] = [
+const UNUSED: [(&str, &[&str]); 6] = [
+    ("upstream", &["min_tokens", "min_lines", "similarity", "granularity", "until", "horizon", "seed", "db"]),
     ("check", &["until", "db"]),
     ("accept", &["horizon", "seed"]),
     ("show", &["seed"]),
@@ -118,6 +123,7 @@ fn run(given: Command) -> Result<ExitCode> {
         Command::Releases(args) => releases::run(&args),
         Command::Scan(args) => scan::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Upstream(args) => upstream::run(&args),
         Command::Accept(args) => accept::run(&args),
         Command::Clones(args) => clones::run(&args),
         Command::Retrain(args) => risk::retrain(&args),

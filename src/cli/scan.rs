@@ -9,6 +9,7 @@ use super::findings::{self, AcceptedFile, FailOn, Format, WeightsFile};
 use super::risk::MethodArgs;
 use super::shared::Shared;
 use super::{output, project};
+use crate::missed_fix::Weights;
 use crate::pipeline::acceptances::sift;
 use crate::pipeline::details::ScanDetails;
 use crate::pipeline::scan::Scan;
@@ -61,7 +62,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if method.reads_commits() {
         project.recall_commits(&mut store)?;
     }
-    let mut result = Scan::with_weights(&project, &method, &mut store, &args.weights.read()?)?;
+    let mut result =
+        Scan::with_weights(&project, &method, &mut store, &args.weights.read(Weights::shipped())?)?;
     drop(store);
     let fixes = &mut result.missed_fixes;
     (fixes.open, fixes.accepted) =

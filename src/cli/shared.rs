@@ -78,6 +78,7 @@ impl Shared {
             threads: self.threads,
             seed: self.seed,
             quiet: self.quiet.then_some(true),
+            upstream: Vec::new(),
         };
         let file = file.map(|(name, bytes)| Options::parse(&name, &bytes)).transpose()?;
         let settings = flags.over(file.unwrap_or_default()).validate()?;

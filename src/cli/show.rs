@@ -56,7 +56,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (source, settings) = project::open(args.repo.as_deref(), &args.releases, &args.shared)?;
+    let (source, settings) = args.origin.open(args.repo.as_deref(), &args.releases, &args.shared)?;
     let file = args.output.as_deref();
     if args.id.starts_with('f') {
         let searches = args.origin.searches(&source, &settings, &args.releases, &args.shared);

@@ -1,7 +1,7 @@
 //! Whether the edits of two copies are the same edit.
 
 use super::{Counterpart, Edit, Part, Revision, State, Verdict};
-use crate::model::EditMark;
+use crate::model::{EditKind, EditMark};
 use crate::syntax::{Op, Term};
 
 /// How alike two names must be spelt to play the same part in two copies.
@@ -121,5 +121,24 @@ pub fn repeats(edit: &Edit, sibling: &Counterpart<'_>, verdict: &Verdict, earlie
             verdict.statements.iter().any(gained) || (verdict.statements.is_empty() && edit.new.is_empty());
         in_place && (all > 0 || moves) && 4 * known >= 3 * all
     };
-    verdict.state == State::Has && earlier.iter().any(is_it)
+    verdict.state == State::Has && !is_commonplace(sibling.revision, edit) && earlier.iter().any(is_it)
+}
+
+/// Whether two copies may well get an edit by chance: it keeps behaviour, touches only a signature, or names
+/// nothing but local variables and changes no test or value.
+fn is_commonplace(revision: &Revision<'_>, edit: &Edit) -> bool {
+    let Revision { old, new, .. } = revision;
+    let in_signature = |part: &Part| part.old().is_some_and(|at| old.is_signature(at));
+    let says_something =
+        |term: &Term| term.op.is_word() && !term.in_type && !old.is_local(term.id) && !new.is_local(term.id);
+    match edit.kind {
+        None => true,
+        Some(_) if edit.parts.iter().all(in_signature) => {
+            !edit.delta.terms().any(|term| term.op.is_word()) || edit.delta.terms().count() < 2
+        }
+        Some(EditKind::Addition | EditKind::Removal | EditKind::Replacement) => {
+            !edit.delta.terms().any(says_something)
+        }
+        Some(_) => false,
+    }
 }

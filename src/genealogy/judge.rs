@@ -38,6 +38,8 @@ struct Spread {
     lacking: Vec<(LineageId, bool)>,
     /// Those that got it earlier.
     follows: Vec<LineageId>,
+    /// Those among the lacking that had its result already.
+    ahead: Vec<LineageId>,
 }
 
 impl Spread {
@@ -140,6 +142,11 @@ impl Transition<'_> {
             .iter_mut()
             .filter(|spread| !spread.follows.is_empty())
             .for_each(|spread| spread.lacking.clear());
+        // Nor is anything else that it takes over from that sibling.
+        let followed: Vec<LineageId> = spreads.iter().flat_map(|spread| spread.follows.clone()).collect();
+        for Spread { lacking, ahead, .. } in &mut spreads {
+            lacking.retain(|(sibling, _)| !(followed.contains(sibling) && ahead.contains(sibling)));
+        }
         let shown = shown(&copy.revision, &spreads);
         let gathered = |of: fn(&Edit) -> &Vec<LineageId>| {
             let mut seen = FxHashSet::default();
@@ -180,6 +187,7 @@ impl Transition<'_> {
                 spreads[at].follows.push(sibling.lineage);
             } else if is_member {
                 spreads[at].lacking.push((sibling.lineage, verdict.state == State::Lacks));
+                spreads[at].ahead.extend((verdict.state == State::Has).then_some(sibling.lineage));
             }
         }
     }

@@ -115,13 +115,14 @@ impl Acceptance {
         self.id.is_some() && self.function.is_none()
     }
 
+    /// Whether it covers all of a commit.
+    pub fn covers_commit(&self, id: &str) -> bool {
+        self.commit.as_ref().is_some_and(|start| id.starts_with(start))
+    }
+
     /// Whether it covers a finding by its commit or its two places.
     fn covers(&self, finding: &Finding) -> bool {
-        let by_commit = self
-            .commit
-            .as_ref()
-            .zip(finding.made.commit.as_ref())
-            .is_some_and(|(start, id)| id.starts_with(start));
+        let by_commit = finding.made.commit.as_ref().is_some_and(|id| self.covers_commit(id));
         let sides =
             [(&finding.changed, &finding.changed_function), (&finding.missed, &finding.missed_function)];
         let is = |side: usize, pattern: &str| {
@@ -254,8 +255,9 @@ impl Accepted {
                     let has_variant = |it: &Finding| {
                         id.variant(Digest::default().bytes(&*it.missed.path).number(0).finish()) == id
                     };
-                    free.filter(|it| is_same_code(it) && is_namesake(it))
-                        .min_by_key(|it| (!has_variant(it), it.missed.clone()))
+                    free.filter(|it| is_same_code(it) && is_namesake(it)).min_by_key(|it| {
+                        (!has_variant(it), !it.signals.contains_key("younger"), it.missed.clone())
+                    })
                 }
             };
             heir.into_iter().for_each(|finding| finding.accepted = Some(entry.reason.clone()));

@@ -46,8 +46,15 @@ impl Versions {
         Self { functions: functions.collect(), old, new }
     }
 
-    /// The old and new code that a hunk changes: functions that live on, and the outline.
-    pub fn touched(&self, hunk: &Hunk) -> Vec<(&Syntax, &Syntax)> {
+    /// The old and new code that some hunks change, each once: the outline, and functions that live on.
+    pub fn touched<'h>(&self, hunks: impl Iterator<Item = &'h Hunk>) -> Vec<(&Syntax, &Syntax)> {
+        let mut touched: Vec<_> = hunks.flat_map(|hunk| self.touched_by(hunk)).collect();
+        touched.sort_by_key(|(old, _)| (old.is_function, old.tokens.start));
+        touched.dedup_by_key(|(old, _)| (old.is_function, old.tokens.start));
+        touched
+    }
+
+    fn touched_by(&self, hunk: &Hunk) -> Vec<(&Syntax, &Syntax)> {
         let last = hunk.old.end.saturating_sub(1).max(hunk.old.start);
         let holds = |&&(old, _): &&(usize, usize)| {
             self.old

@@ -9,7 +9,7 @@ use super::change::Versions;
 use super::origin::Origin;
 use super::search::{Candidate, Finder, company, surroundings};
 use super::signals::{Signal, Signals};
-use super::{accepted, patch, score};
+use super::{accepted, patch};
 use crate::edit::{Counterpart, Edit, Lines, Part, Revision, Side, State, Verdict, excerpt};
 use crate::model::{Digest, EditKind, Finding, FindingId, Fragment, Line, Moment, Patch, Place, Role};
 use crate::syntax::{Lowered, Syntax, Term, function_at};
@@ -150,7 +150,7 @@ impl Report<'_> {
                     .number(first.delta.hash(Term::shape))
                     .finish(),
             ),
-            level: score::level(score),
+            level: self.finder.weights.level(score),
             score,
             kind,
             code: quoted(&revision.lines(&[edit], 0), kind),
@@ -184,7 +184,7 @@ impl Report<'_> {
         self.signals.objection().map_or(Ok(()), Err)?;
         let candidate = self.candidate;
         let Some(origin) = self.origin.filter(|_| self.signals.get(Signal::Reworked) > 0.0) else {
-            return patch::carry(&candidate.counterpart, self.company);
+            return patch::carry(&candidate.counterpart, self.company, &self.finder.codebase.aliases);
         };
         let later = Revision::new(candidate.counterpart.revision.old, origin.syntax);
         let counterpart =
@@ -206,7 +206,7 @@ impl Report<'_> {
         Binding::new(self.finder.codebase, origin.file, &corrected, &edits)
             .objection()
             .map_or(Ok(()), Err)?;
-        patch::carry(&corrected.counterpart, &company)
+        patch::carry(&corrected.counterpart, &company, &self.finder.codebase.aliases)
     }
 }
 

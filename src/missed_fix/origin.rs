@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::change::Versions;
 use crate::edit::{Alignment, Counterpart, Edit, Revision, Side, Site, State};
 use crate::model::Fragment;
 use crate::similarity::{Histogram, lcs_at_least, share_of};
@@ -34,18 +33,15 @@ pub struct Origin<'a> {
 
 impl<'a> Origin<'a> {
     /// Looks by path and name, then by content in the same file, then by name in other files.
-    pub fn find(codebase: &'a Codebase<'a>, versions: &Versions, new: &Syntax) -> Option<Self> {
-        let source = &versions.new.source;
-        let own = codebase
-            .find(&source.path)
-            .or_else(|| codebase.find_moved(&source.path))
-            .map(|at| codebase.file(at));
+    pub fn find(codebase: &'a Codebase<'a>, version: &Lowered, new: &Syntax) -> Option<Self> {
+        let source = &version.source;
+        let own = codebase.counterpart_of(source);
         let found = |file: &'a Lowered, syntax: &'a Syntax| Self {
             file,
             syntax,
             alignment: Alignment::whole(new, syntax),
         };
-        let Some(function) = versions.new.function_at(new.tokens.start).filter(|_| new.is_function) else {
+        let Some(function) = version.function_at(new.tokens.start).filter(|_| new.is_function) else {
             return own.map(|file| found(file, file.outline()));
         };
         if let Some(file) = own.filter(|file| file.source.blob == source.blob) {
@@ -81,19 +77,24 @@ impl<'a> Origin<'a> {
             };
             Some(found(file, file.syntax_at(best.tokens.start as usize)))
         };
-        let is_namesake = |other: &Fragment| other.name == function.name;
-        let is_unknown = |other: &Fragment| versions.new.functions().all(|it| it.name != other.name);
+        let is_namesake = |other: &Fragment| codebase.aliases.is_same(&function.name, &other.name);
+        let is_unknown =
+            |other: &Fragment| version.functions().all(|it| !codebase.aliases.is_same(&it.name, &other.name));
         let elsewhere = || {
             let mut files = codebase.mentioning(crate::model::token_id(function.name.as_bytes())).to_vec();
             let nearness = |path: &str| strsim::sorensen_dice(path, &source.path).to_bits();
             files.sort_by_cached_key(|&at| std::cmp::Reverse(nearness(&codebase.files()[at].path)));
             files.into_iter().take(MOST_FILES).find_map(|at| {
-                best(&[codebase.file(at)], 0.5, &|it| is_namesake(it) && it.scope == function.scope)
+                best(&[codebase.file(at)], 0.5, &|it| {
+                    is_namesake(it) && codebase.aliases.is_same(&function.scope, &it.scope)
+                })
             })
         };
-        (best(own.as_slice(), 0.0, &|it| is_namesake(it) && it.scope == function.scope))
-            .or_else(|| best(own.as_slice(), 0.6, &|it| is_namesake(it) || is_unknown(it)))
-            .or_else(elsewhere)
+        (best(own.as_slice(), 0.0, &|it| {
+            is_namesake(it) && codebase.aliases.is_same(&function.scope, &it.scope)
+        }))
+        .or_else(|| best(own.as_slice(), 0.6, &|it| is_namesake(it) || is_unknown(it)))
+        .or_else(elsewhere)
     }
 
     pub fn fate(&self, revision: &Revision<'_>, edit: &Edit) -> Fate {

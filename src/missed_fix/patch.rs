@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::edit::{Counterpart, Edit, Part, Revision, Side, State, Verdict, to_line_starts};
 use crate::model::{Fragment, FragmentKind, Kind, ParsedFile, Patch, Splice};
 use crate::similarity::{self, Hunk};
-use crate::syntax::{Node, Op, StatementKind, Syntax};
+use crate::syntax::{Aliases, Node, Op, StatementKind, Syntax};
 
 /// The unchanged lines that a patch holds on either side.
 const CONTEXT_LINES: usize = 3;
@@ -17,7 +17,11 @@ const DIFFERS: &str = "the copy's code differs where the edit would go";
 type Replacement = (Range<usize>, String);
 
 /// The patch for some edits that a copy lacks, or the reason why there is none.
-pub fn carry(counterpart: &Counterpart<'_>, edits: &[(&Edit, Verdict)]) -> Result<Patch, String> {
+pub fn carry(
+    counterpart: &Counterpart<'_>,
+    edits: &[(&Edit, Verdict)],
+    aliases: &Aliases,
+) -> Result<Patch, String> {
     let (revision, text) = (counterpart.revision, &counterpart.copy.file.text);
     let touches = |other: &Edit| {
         edits.iter().any(|(edit, _)| other.old.start <= edit.old.end && edit.old.start <= other.old.end)
@@ -25,7 +29,7 @@ pub fn carry(counterpart: &Counterpart<'_>, edits: &[(&Edit, Verdict)]) -> Resul
     if revision.effective().any(|other| touches(other) && counterpart.judge(other).state == State::Differs) {
         return Err("only a part of the change fits the copy".into());
     }
-    let carrier = Carrier { counterpart, spellings: spellings(counterpart, edits) };
+    let carrier = Carrier { counterpart, spellings: spellings(counterpart, edits, aliases) };
     let mut replacements: Vec<Replacement> = Vec::new();
     let mut stretches: Vec<[Range<usize>; 3]> = Vec::new();
     for (edit, verdict) in edits {
@@ -51,7 +55,8 @@ pub fn carry(counterpart: &Counterpart<'_>, edits: &[(&Edit, Verdict)]) -> Resul
         done = bytes.end;
     }
     patched.push_str(&text[done..]);
-    verify(counterpart, edits, &patched).ok_or("the edit would not mean the same in the copy's code")?;
+    verify(counterpart, edits, &patched, aliases)
+        .ok_or("the edit would not mean the same in the copy's code")?;
     by_lines(text, &patched).ok_or_else(|| DIFFERS.into())
 }
 
@@ -85,7 +90,11 @@ fn reindented(text: &str, from: &str, to: &str) -> String {
 }
 
 /// The bytes of the new version that the copy spells differently, in order.
-fn spellings(counterpart: &Counterpart<'_>, edits: &[(&Edit, Verdict)]) -> Vec<Replacement> {
+fn spellings(
+    counterpart: &Counterpart<'_>,
+    edits: &[(&Edit, Verdict)],
+    aliases: &Aliases,
+) -> Vec<Replacement> {
     let (new, copy) = (counterpart.revision.new, counterpart.copy);
     let bytes = |syntax: &Syntax, node: &Node| {
         let tokens = node.walk().filter(|it| it.children.is_empty()).map(|it| it.token as usize);
@@ -121,6 +130,10 @@ fn spellings(counterpart: &Counterpart<'_>, edits: &[(&Edit, Verdict)]) -> Vec<R
             _ => pending.extend(&node.children),
         }
     }
+    let aliased = new.tokens.clone().filter(|_| !aliases.is_empty());
+    spellings.extend(aliased.filter_map(|at| {
+        Some((bytes_of(&new.file, &(at..at + 1)), aliases.spelling(new.file.tokens.ids[at])?.to_owned()))
+    }));
     spellings.sort_by_key(|it| it.0.start);
     spellings.dedup_by_key(|it| it.0.start);
     spellings
@@ -346,9 +359,15 @@ impl Carrier<'_> {
 }
 
 /// Whether the patched text parses as well as before, has the edits, and differs by no other statements.
-fn verify(counterpart: &Counterpart<'_>, edits: &[(&Edit, Verdict)], patched: &str) -> Option<()> {
+fn verify(
+    counterpart: &Counterpart<'_>,
+    edits: &[(&Edit, Verdict)],
+    patched: &str,
+    aliases: &Aliases,
+) -> Option<()> {
     let copy = counterpart.copy;
     let mut file = crate::parse::lex(copy.file.language, patched.as_bytes()).ok()?;
+    aliases.apply(&mut file);
     let end = (copy.tokens.end + file.tokens.ids.len()).checked_sub(copy.file.tokens.ids.len())?;
     let after = match copy.is_function {
         true => {

@@ -8,22 +8,22 @@ use serde::Deserialize;
 use super::signals::{Signal, Signals};
 use crate::model::Level;
 
-/// The least score of a warning.
-pub const LEAST_WARNING: f64 = 0.2;
-/// The least score of each level.
-const LEVELS: [(Level, f64); 2] = [(Level::Error, 0.5), (Level::Warning, LEAST_WARNING)];
-/// The highest score of a finding with a doubt: it is never an error.
-const MOST_IN_DOUBT: f64 = 0.49;
-
 static SHIPPED: LazyLock<Weights> =
     LazyLock::new(|| Weights::parse(include_str!("weights.toml")).expect("weights.toml is valid"));
+static FOR_UPSTREAM: LazyLock<Weights> = LazyLock::new(|| {
+    Weights::parse(include_str!("upstream_weights.toml")).expect("upstream_weights.toml is valid")
+});
 
-/// A logistic model. `make score` fits the shipped one.
+/// A logistic model, and where its levels start. `make score` fits the shipped ones.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Weights {
     /// The log-odds before any signal.
     bias: f32,
+    /// The least score of an error.
+    error: f64,
+    /// The least score of a warning.
+    pub warning: f64,
     /// What a unit of each signal adds.
     weights: BTreeMap<Signal, f32>,
 }
@@ -31,6 +31,11 @@ pub struct Weights {
 impl Weights {
     pub fn shipped() -> &'static Self {
         &SHIPPED
+    }
+
+    /// For the chance that a stable branch takes a commit.
+    pub fn for_upstream() -> &'static Self {
+        &FOR_UPSTREAM
     }
 
     pub fn parse(text: &str) -> Result<Self, toml::de::Error> {
@@ -65,17 +70,18 @@ impl Weights {
             + kinds.into_iter().fold(0.0, f32::max)
     }
 
-    /// From 0 to 1, in steps of a thousandth.
+    /// From 0 to 1, in steps of a thousandth. A finding with a doubt is a note.
     pub(super) fn score(&self, signals: &Signals) -> f64 {
         let score = (1000.0 * chance(self.odds(signals))).round() / 1000.0;
-        if signals.has_doubt() { score.min(MOST_IN_DOUBT) } else { score }
+        if signals.has_doubt() { score.min((1000.0 * self.warning - 10.0).round() / 1000.0) } else { score }
+    }
+
+    pub(super) fn level(&self, score: f64) -> Level {
+        let levels = [(Level::Error, self.error), (Level::Warning, self.warning)];
+        levels.into_iter().find(|&(_, least)| score >= least).map_or(Level::Note, |(level, _)| level)
     }
 }
 
 pub fn chance(odds: f32) -> f64 {
     1.0 / (1.0 + (-f64::from(odds)).exp())
-}
-
-pub fn level(score: f64) -> Level {
-    LEVELS.into_iter().find(|&(_, least)| score >= least).map_or(Level::Note, |(level, _)| level)
 }

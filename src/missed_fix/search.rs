@@ -105,9 +105,7 @@ impl<'a> Finder<'a> {
             return Ok(found);
         }
         let versions = Versions::new(change, self.codebase);
-        let mut touched: Vec<_> = trails.iter().flat_map(|(hunk, _)| versions.touched(hunk)).collect();
-        touched.sort_by_key(|(old, _)| (old.is_function, old.tokens.start));
-        touched.dedup_by_key(|(old, _)| (old.is_function, old.tokens.start));
+        let touched = versions.touched(trails.iter().map(|trail| trail.0));
         for (old, new) in touched.into_iter().filter(|(old, _)| !old.statements.is_empty()) {
             let revision = Revision::new(old, new);
             let search = Search {
@@ -256,7 +254,7 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn origin(&self) -> Option<&Origin<'a>> {
         self.origin
-            .get_or_init(|| Origin::find(self.finder.codebase, self.versions, self.revision.new))
+            .get_or_init(|| Origin::find(self.finder.codebase, &self.versions.new, self.revision.new))
             .as_ref()
     }
 

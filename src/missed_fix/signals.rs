@@ -147,10 +147,29 @@ pub enum Signal {
     Gone,
     /// The years for which the copy has lacked the edit.
     Years,
+
+    // Only for a commit of an upstream.
+    NamesCve,
+    NamesBackport,
+    /// Its message says that it mends something with an issue's number.
+    NamesIssue,
+    /// Its subject names an operating system, a compiler or the build.
+    NamesPlatform,
+    /// Its subject says that it is a small chore, by a tag such as `docs:`, or a release.
+    NamesChore,
+    /// The words of its message's body.
+    Explained,
+    TouchesTests,
+    /// All that the tree lacks of it keeps behaviour.
+    KeepsBehaviour,
+    /// The earlier commits that it builds on and that the tree does not have.
+    Needs,
+    /// The later commits that the tree has: its maintainers have seen this one, and left it.
+    PassedOver,
 }
 
 impl Signal {
-    /// Whether it keeps a finding from being an error, whatever else speaks for that.
+    /// Whether it makes a finding a note, whatever else speaks for that.
     fn is_doubt(self) -> bool {
         use Signal::*;
         matches!(
@@ -199,7 +218,6 @@ impl Signal {
             Self::Nearby => "but the copy has something like it nearby",
             Self::Paste => "but it may mend a careless paste, and the copy be right",
             Self::OwnWord => "but the edit names something that sets the two apart",
-            Self::OwnSubject => "but the commit's subject names the edited side only",
             Self::Opposites | Self::Direction => "but the two functions do opposite things",
             Self::NamesTidying => "but the commit reads as tidying",
             Self::Hunks if value > 2.8 => "but it is part of a large change",

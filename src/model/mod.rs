@@ -5,6 +5,7 @@ mod code;
 mod finding;
 mod history;
 mod id;
+mod upstream;
 
 pub use activity::{Activity, CommitActivity, FileActivity};
 pub use code::{
@@ -17,3 +18,4 @@ pub use history::{
     ReleaseRecord, Skipped, Step, Tally,
 };
 pub use id::{BlobId, Digest, FindingId, GenealogyId, LineageId, token_id};
+pub use upstream::{CommitState, UpstreamCommit};

@@ -69,7 +69,7 @@ pub(super) fn in_groups(
         loader,
         commits: &commits,
         weights: Weights::shipped(),
-        least: missed_fix::LEAST_WARNING,
+        least: Weights::shipped().warning,
         parts: &tokens_in,
     };
     let mut jobs = search.jobs();

@@ -15,6 +15,7 @@ pub mod risk;
 pub mod scan;
 pub mod show;
 pub mod snapshot;
+pub mod upstream;
 
 use std::path::{Path, PathBuf};
 
@@ -44,6 +45,14 @@ pub enum Error {
         project: String,
         /// What was asked for.
         id: String,
+    },
+    /// The tree holds nothing of an upstream.
+    #[error("{project} holds no code of {upstream}; check the path of the upstream, and any `exclude`")]
+    NoCopy {
+        /// The upstream's name.
+        upstream: String,
+        /// The project's name.
+        project: String,
     },
     /// More than one id starts with what was given.
     #[error("{count} ids start with `{id}`; give more of it")]

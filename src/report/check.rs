@@ -18,7 +18,7 @@ const MOST_NOTES: usize = 5;
 /// The unchecked files that are named for each reason.
 const MOST_PATHS: usize = 3;
 /// A note with a lower score is only counted.
-const LEAST_LISTED: f64 = 0.1;
+const LEAST_LISTED: f64 = 0.05;
 
 /// A check as it is reported.
 pub struct Outcome<'a> {

@@ -17,6 +17,7 @@ pub mod show;
 mod side_by_side;
 pub mod tally;
 pub mod terminal;
+pub mod upstream;
 mod xml;
 
 /// The I/O error behind a failed CSV write, so that a closed pipe is still known as one.

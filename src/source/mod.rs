@@ -198,6 +198,16 @@ impl Source {
         self.git()?.fork_point(one, other)
     }
 
+    /// The last commit that a tree shares with one of `upstream`, which may be this source too.
+    pub fn parting(&self, tree: &Tree, upstream: &Self, from: &Tree) -> Result<Option<Tree>, Error> {
+        let parting = match &self.0 {
+            Backend::Folders(_) => Tree::Empty,
+            Backend::Git(git) if std::ptr::eq(self, upstream) => git.fork_point(tree, from)?,
+            Backend::Git(git) => git.parting(tree, upstream.git()?, from)?,
+        };
+        Ok(Some(parting).filter(|it| *it != Tree::Empty))
+    }
+
     /// The commit that is being merged into the index or the working tree, if any.
     pub fn merging(&self, tree: &Tree) -> Result<Option<Tree>, Error> {
         self.git()?.merging(tree)

@@ -4,9 +4,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::{Syntax, outermost_functions};
+use super::{Aliases, Syntax, outermost_functions};
 use crate::language;
 use crate::model::{Fragment, Kind, ParsedFile, SourceFile};
+
+/// How many of a file's names are looked for to find a copy of it under another name.
+const SAMPLED_NAMES: usize = 32;
 
 /// One file, whose functions and outline are each lowered on first use.
 pub struct Lowered {
@@ -65,6 +68,10 @@ pub type Complete<'a> = &'a (dyn Fn(&SourceFile) -> SourceFile + Sync);
 /// The files of one tree. They need have tokens only; the few that are asked for get parsed.
 pub struct Codebase<'a> {
     files: Vec<SourceFile>,
+    /// How the files spell the names of the code that is compared with them.
+    pub aliases: Aliases,
+    /// Whether they are a copy of that code, in which files may have been renamed or joined.
+    is_copy: bool,
     complete: Complete<'a>,
     lowered: Vec<OnceLock<Lowered>>,
     mentions: Mutex<FxHashMap<u32, Arc<[usize]>>>,
@@ -78,10 +85,17 @@ impl<'a> Codebase<'a> {
         Self {
             lowered: files.iter().map(|_| OnceLock::new()).collect(),
             files,
+            aliases: Aliases::default(),
+            is_copy: false,
             complete,
             mentions: Mutex::default(),
             types: OnceLock::new(),
         }
+    }
+
+    /// With aliases, takes the files as a copy of another project's.
+    pub fn copy_with(self, aliases: Option<Aliases>) -> Self {
+        Self { is_copy: aliases.is_some(), aliases: aliases.unwrap_or_default(), ..self }
     }
 
     /// Every file, with its tokens.
@@ -103,12 +117,32 @@ impl<'a> Codebase<'a> {
         self.files.binary_search_by(|file| (*file.path).cmp(path)).ok()
     }
 
-    /// The file that one of another tree most likely is: of those with its name, the one whose path ends most alike.
-    pub fn find_moved(&self, path: &str) -> Option<usize> {
+    /// The file that one of another tree most likely is: that at its path, or else of those with its name the
+    /// one whose path ends most alike, or else in a copy the one that has nearly all of its names.
+    pub fn counterpart_of(&self, other: &SourceFile) -> Option<&Lowered> {
         let shared = |at: &usize| {
-            self.files[*at].path.rsplit('/').zip(path.rsplit('/')).take_while(|(a, b)| a == b).count()
+            self.files[*at].path.rsplit('/').zip(other.path.rsplit('/')).take_while(|(a, b)| a == b).count()
         };
-        (0..self.files.len()).rev().filter(|at| shared(at) > 0).max_by_key(shared)
+        let by_name = || (0..self.files.len()).rev().filter(|at| shared(at) > 0).max_by_key(shared);
+        let by_content = || {
+            let tokens = &other.parsed.tokens;
+            let mut names: Vec<u32> = tokens
+                .ids
+                .iter()
+                .zip(&tokens.kinds)
+                .filter(|it| *it.1 == Kind::NAME)
+                .map(|it| *it.0)
+                .collect();
+            // Ids are hashes, so the lowest are a sample that changes little from version to version.
+            names.sort_unstable();
+            names.dedup();
+            names.truncate(SAMPLED_NAMES);
+            let mut votes = vec![0; self.files.len()];
+            names.iter().for_each(|&name| self.mentioning(name).iter().for_each(|&at| votes[at] += 1));
+            (0..votes.len()).rev().max_by_key(|&at| votes[at]).filter(|&at| 5 * votes[at] > 4 * names.len())
+        };
+        let at = self.find(&other.path).or_else(by_name).or_else(|| self.is_copy.then(by_content).flatten());
+        at.map(|at| self.file(at))
     }
 
     /// The files in which a name occurs.

@@ -48,21 +48,23 @@ impl Type {
 #[derive(Clone, Copy)]
 struct Body<'a> {
     outline: &'a Syntax,
-    declaration: &'a Declaration,
+    statement: usize,
+    /// The token of its name.
+    token: usize,
 }
 
 impl<'a> Body<'a> {
     fn tokens(&self) -> Range<usize> {
-        self.outline.statements[self.declaration.statement].extent.clone()
+        self.outline.statements[self.statement].extent.clone()
     }
 
     fn member(&self, name: u32) -> Option<&'a Declaration> {
-        let own = self.declaration.statement;
+        let own = self.statement;
         let inside = own..self.outline.statements[own].end;
         let is_member = |it: &&Declaration| {
             it.name == name
                 && inside.contains(&it.statement)
-                && it.token != self.declaration.token
+                && it.token != self.token
                 && (!it.is_parameter || it.statement == own)
         };
         self.outline.declarations.iter().find(is_member)
@@ -77,12 +79,10 @@ impl<'a> Body<'a> {
 
     /// The types whose members it has too: those in its heading, and those that it embeds.
     fn parents(&self) -> impl Iterator<Item = u32> + use<'a> {
-        let (outline, own) = (self.outline, self.declaration.statement);
+        let (outline, own) = (self.outline, self.statement);
         let embeds = move |&at: &usize| {
             let terms = &outline.statements[at].terms;
-            at == own
-                || terms.len() == 1 && outline.statements[at].parent == Some(own)
-                || terms.iter().all(|term| term.in_type)
+            at == own || terms.len() == 1 || terms.iter().all(|term| term.in_type)
         };
         let terms =
             (own..outline.statements[own].end).filter(embeds).flat_map(|at| &outline.statements[at].terms);
@@ -122,7 +122,18 @@ impl<'a> Scope<'a> {
                     && !it.is_parameter
                     && (has_body || outline.words().alias.has(first))
             };
-            outline.declarations.iter().filter(is_type).map(move |declaration| Body { outline, declaration })
+            let headed = outline.declarations.iter().filter(is_type).map(|it| (it.statement, it.token));
+            // In `typedef struct { … } name;` the name follows the statement that holds the members.
+            let after = move |statement: usize| {
+                let (tokens, Range { start, end }) =
+                    (&outline.file.tokens, outline.statements[statement].extent.clone());
+                let is_named = start < end
+                    && tokens.ids.get(end) == Some(&name)
+                    && tokens.kinds[end - 1] == Kind::CLOSE_BRACE;
+                (is_named && outline.words().alias.has(tokens.ids[start])).then_some((statement, end))
+            };
+            let all = headed.chain((0..outline.statements.len()).filter_map(after));
+            all.map(move |(statement, token)| Body { outline, statement, token })
         };
         let (own, files) = (&self.file.source, self.codebase.files());
         let mut bodies: Vec<Body<'a>> = declared(self.file).collect();
@@ -209,16 +220,16 @@ impl<'a> Scope<'a> {
 
     /// Whether a type is, or descends from, another.
     pub fn inherits(&self, of: Type, from: Type) -> bool {
-        self.lineage(of).iter().any(|body| body.declaration.name == from.name)
+        self.lineage(of).iter().any(|body| body.outline.file.tokens.ids[body.token] == from.name)
     }
 
     /// Whether no value of a type can be null.
     pub fn is_value(&self, of: Type) -> bool {
         let profile = &language::get(self.syntax.file.language).profile;
         let by_keyword = |body: &Body<'_>| {
-            let heading = &body.outline.file.tokens.ids[body.tokens().start..body.declaration.token];
+            let heading = &body.outline.file.tokens.ids[body.tokens().start..body.token];
             heading.iter().any(|&id| profile.syntax.value_types.has(id))
-                && body.outline.statements[body.declaration.statement].kind == StatementKind::Type
+                && body.outline.statements[body.statement].kind == StatementKind::Type
         };
         !of.is_pointer && self.bodies(of.name).iter().any(by_keyword)
     }

@@ -3,6 +3,7 @@
 //! tree-sitter parses one statement at a time, with its blocks emptied, and the profile's roles say what
 //! each node is. A statement that does not parse keeps its tokens, and harms none of its neighbours.
 
+mod aliases;
 mod codebase;
 mod declaration;
 mod expression;
@@ -15,6 +16,7 @@ mod tree;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use aliases::Aliases;
 pub use codebase::{Codebase, Lowered};
 pub use declaration::Declaration;
 pub use flow::{Flow, Sequel};

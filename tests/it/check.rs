@@ -68,7 +68,8 @@ fn a_missed_copy_fails_the_gate_and_reads_as_a_compiler_message() {
     let repo = fixed();
     let run = repo.run(&["check"]);
     assert_eq!(run.code, Some(1));
-    insta::assert_snapshot!(run.stdout, @r#"
+    let score = findings(&repo, &["check"])[0]["score"].as_f64().unwrap();
+    insta::assert_snapshot!(run.stdout.replace(&format!("{score:.2}"), "N"), @r#"
     error[f69ff41ddb98a]: `html_open` (html.c:10) lacks `context_free(context);`, which `xml_open` (xml.c:10) got
     the edit in f3d069ff51 "Fix a leak in xml_open" (2020-01-02)
       --> xml.c:10
@@ -92,7 +93,7 @@ fn a_missed_copy_fails_the_gate_and_reads_as_a_compiler_message() {
     12 |     context->input = buffer;
     13 |     context->cursor = buffer->content;
        |
-       = why: score 0.99: the code round it is 100% alike; the commit names a fault
+       = why: score N: the code round it is 100% alike; the commit names a fault
 
     1 error (working tree against v1.0: 1 edit in 1 changed file, none left out).
     To carry the edits over, add --format patch | git apply

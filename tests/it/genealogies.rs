@@ -299,3 +299,61 @@ fn later_releases_never_change_earlier_features_and_a_warm_store_equals_a_cold_o
         assert_eq!(repo.stdout(&scan), repo.stdout(&[&scan[..], &cold].concat()), "seed {seed}");
     }
 }
+
+#[test]
+fn the_same_fix_in_other_words_or_on_another_operand_is_consistent() {
+    check(
+        |r| {
+            r.edit("a.c", "    while", "    if (buffer == NULL) return -2;\n    while").edit(
+                "b.c",
+                "    while",
+                "    if (!buffer) return -2;\n    while",
+            )
+        },
+        "v1.1 consistent",
+    );
+    let repo = Repo::new();
+    let own = |text: String| text.replace("* 2", "* STEP");
+    repo.write("a.c", own(copy("a")))
+        .write("b.c", own(copy("b")).replace("STEP", "list->step"))
+        .release("v1.0");
+    repo.edit("a.c", "        sum +=", "        if (STEP > limit) break;\n        sum +=");
+    repo.edit("b.c", "        sum +=", "        if (list->step > limit) break;\n        sum +=");
+    assert_eq!(steps(repo.release("v1.1")), ["v1.1 consistent"]);
+}
+
+#[test]
+fn a_name_that_is_replaced_throughout_is_not_harmful() {
+    let repo = Repo::new();
+    repo.write("a.c", copy("a").replace("    flush", "    sum = weigh(sum);\n    flush"));
+    repo.write("b.c", copy("b")).write("c.c", "int weigh(int sum) { return sum; }\n").release("v1.0");
+    repo.edit("a.c", "weigh(", "scale(").edit("c.c", "weigh(", "scale(").release("v1.1");
+    assert!(!steps(&repo)[0].contains("inconsistent"));
+}
+
+#[test]
+fn two_blocks_that_share_only_a_brace_are_no_late_propagation() {
+    let repo = two_copies();
+    repo.edit("a.c", "    free(buffer);", "    if (counted) {\n    free(buffer);\n    }").release("v1.1");
+    repo.edit(
+        "b.c",
+        "    flush(buffer, limit);",
+        "    while (retry(WAIT)) {\n    flush(buffer, limit);\n    }",
+    );
+    assert_eq!(steps(repo.release("v1.2")), ["v1.1 inconsistent, v1.2 inconsistent"]);
+}
+
+#[test]
+fn each_edit_has_its_own_list_of_the_copies_that_lack_it() {
+    let repo = Repo::new();
+    repo.write("a.c", copy("a")).write("b.c", copy("b")).write("c.c", copy("c")).release("v1.0");
+    repo.edit("a.c", FAIL, FREE_AND_FAIL).edit("b.c", FAIL, FREE_AND_FAIL);
+    repo.edit("a.c", "    flush", "    sum++;\n    flush").edit("c.c", "    flush", "    sum++;\n    flush");
+    let shown = &genealogies(repo.release("v1.1"))[0];
+    let edits = shown["steps"][1]["changes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|it| it["edits"].as_array().unwrap());
+    assert_eq!(edits.map(|edit| edit["lacking"].as_array().unwrap().len()).collect::<Vec<_>>(), [1; 4]);
+}

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod browser;
+mod changes;
 mod check;
 #[cfg(unix)]
 mod ci;
@@ -17,9 +18,12 @@ mod languages;
 mod learn;
 mod manual;
 mod missed_fixes;
+mod patches;
+mod released;
 mod releases;
 mod repositories;
 mod risk;
 mod scan;
 mod store;
 mod support;
+mod upstream;

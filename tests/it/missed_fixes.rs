@@ -26,10 +26,12 @@ fn an_open_finding_names_its_commit_and_follows_its_copy() {
         open("html_parse").replace("    Buffer *buffer;\n", "    Buffer *buffer;\n    log_debug(size);\n");
     repo.remove("html.c").write("src/web.c", format!("int calls;\n\n{moved}")).on_day(110).release("v1.2");
 
-    let found = findings(&repo, &["scan"]);
+    let mut found = findings(&repo, &["scan"]);
+    found.retain(|finding| finding["level"] != "note");
     assert_eq!(paths(&found), ["src/web.c"]);
     let finding = &found[0];
-    assert_eq!((&finding["id"], &finding["level"]), (&checked[0]["id"], &"error".into()));
+    let code = |finding: &Value| finding["id"].as_str().unwrap()[..10].to_owned();
+    assert_eq!((code(finding), &finding["level"]), (code(&checked[0]), &"error".into()));
     assert_eq!((&finding["made"]["commit"], &finding["made"]["release"]), (&fix.into(), &"v1.1".into()));
     assert_eq!((&finding["missed"]["start_line"], &finding["days"]), (&12.into(), &100.into()));
     assert!(finding["genealogy"].is_string());

@@ -10,7 +10,7 @@ mod page;
 mod scan;
 mod steps;
 
-pub use check::check;
+pub use check::{check, upstream};
 pub use learn::{evaluation, selection};
 pub use scan::scan;
 

@@ -35,6 +35,23 @@ impl Git {
         Ok(self.merge_base(one, other)?.map_or(Tree::Empty, commit_tree))
     }
 
+    /// The merge base of a tree and a commit of `upstream`, by way of the tree's newest ancestor that it has.
+    pub fn parting(&self, tree: &Tree, upstream: &Self, from: &Tree) -> Result<Tree, Error> {
+        let Some(tip) = self.commit_of(tree)?.filter(|_| self.format == upstream.format) else {
+            return Ok(Tree::Empty);
+        };
+        let ancestors: Vec<Oid> = self.with(|repository| {
+            let mut walk = repository.revwalk()?;
+            walk.push(tip)?;
+            Ok(walk.collect::<Result<_, _>>()?)
+        })?;
+        let shared = upstream.with(|repository| {
+            let objects = repository.odb()?;
+            Ok(ancestors.into_iter().find(|&id| objects.exists_ext(id, git2::OdbLookupFlags::NO_REFRESH)))
+        })?;
+        shared.map_or(Ok(Tree::Empty), |id| upstream.fork_point(&commit_tree(id), from))
+    }
+
     pub fn merging(&self, tree: &Tree) -> Result<Option<Tree>, Error> {
         let is_pending =
             matches!(tree, Tree::Index | Tree::WorkingTree) && self.git_dir.join("MERGE_HEAD").exists();
