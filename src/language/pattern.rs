@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::model::{Kind, token_id};
 
 #[derive(Clone, Copy, Debug)]
-enum Step {
+enum Term {
     /// `NAME`: any name.
     Name,
     /// `()`: parentheses with anything in them.
@@ -18,7 +18,7 @@ enum Step {
 
 #[derive(Debug)]
 struct Pattern {
-    steps: Vec<Step>,
+    terms: Vec<Term>,
     /// The id of the token that is searched for: a word if possible, since words are rarer.
     anchor: u32,
     /// How many tokens follow the anchor.
@@ -28,23 +28,23 @@ struct Pattern {
 impl Pattern {
     fn new(text: &str) -> Option<Self> {
         let texts: Vec<&str> = text.split_whitespace().collect();
-        let step = |&text: &&str| match text {
-            "NAME" => Step::Name,
-            "()" => Step::Group,
-            _ => Step::Token(token_id(text.as_bytes())),
+        let term = |&text: &&str| match text {
+            "NAME" => Term::Name,
+            "()" => Term::Group,
+            _ => Term::Token(token_id(text.as_bytes())),
         };
         let last_group = texts.iter().rposition(|&text| text == "()").unwrap_or(0);
         let candidates = (last_group..texts.len()).filter(|&at| texts[at] != "NAME");
         let anchor = candidates.max_by_key(|&at| texts[at].starts_with(char::is_alphabetic))?;
         Some(Self {
-            steps: texts.iter().map(step).collect(),
+            terms: texts.iter().map(term).collect(),
             anchor: token_id(texts[anchor].replace("()", ")").as_bytes()),
             tail: texts.len() - 1 - anchor,
         })
     }
 }
 
-/// Patterns such as `NAME () {`. Each has at least one step that is not `NAME`.
+/// Patterns such as `NAME () {`. Each has at least one term that is not `NAME`.
 #[derive(Debug, Deserialize)]
 #[serde(from = "Vec<String>")]
 pub struct Patterns {
@@ -83,20 +83,20 @@ impl Patterns {
         within: Range<usize>,
     ) -> impl Iterator<Item = usize> + 'a {
         let Range { start, end } = within;
-        let back = move |after: usize, step: &Step| {
+        let back = move |after: usize, term: &Term| {
             let at = after.checked_sub(1).filter(|at| (start..end).contains(at))?;
-            match *step {
-                Step::Name => (kinds[at] == Kind::NAME).then_some(at),
-                Step::Group if kinds[at] == Kind::CLOSE_PAREN => partners.get(at).map(|&open| open as usize),
-                Step::Group => None,
-                Step::Token(id) => (ids[at] == id).then_some(at),
+            match *term {
+                Term::Name => (kinds[at] == Kind::NAME).then_some(at),
+                Term::Group if kinds[at] == Kind::CLOSE_PAREN => partners.get(at).map(|&open| open as usize),
+                Term::Group => None,
+                Term::Token(id) => (ids[at] == id).then_some(at),
             }
         };
         let searched = if self.patterns.is_empty() { &[] } else { &ids[within] };
         let anchors = (start..).zip(searched).filter(|&(_, &id)| self.may_anchor[id as usize % FILTER]);
         anchors.filter_map(move |(at, &id)| {
             let mut anchored = self.patterns.iter().filter(|pattern| pattern.anchor == id);
-            anchored.find_map(|pattern| pattern.steps.iter().rev().try_fold(at + pattern.tail + 1, back))
+            anchored.find_map(|pattern| pattern.terms.iter().rev().try_fold(at + pattern.tail + 1, back))
         })
     }
 }

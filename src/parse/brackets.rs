@@ -1,6 +1,7 @@
 //! Pairs brackets. Where a file's braces do not add up, its indentation says which belong together.
 
-use super::{MAX_NESTING, Skip, indent};
+use super::indent;
+use super::limits::{MAX_NESTING, Skip};
 use crate::model::{Kind, TokenSlice};
 
 /// The brackets of a run of tokens.

@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::outline::{Item, Outline};
+use super::item::Item;
+use super::outline::Outline;
 
 const SHARDS: usize = 32;
 /// A shard that grows past its share of this is emptied.

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{MAX_NESTING, Skip};
+use super::limits::{MAX_NESTING, Skip};
 use crate::model::{Kind, ParsedFile, TokenSlice};
 
 /// The kind that takes the place of a token that is out of view.

@@ -1,122 +1,43 @@
-//! Counts what one fragment's syntax tree holds.
+//! Counts the statements, calls and decisions in a syntax tree.
 
-use std::ops::Range;
-
-use super::cache::Cache;
-use super::cut::View;
-use super::outline::{self, ItemKind, Outline, Purpose, Setting};
-use super::shape::Shape;
-use super::skeleton::{Part, Reader};
-use super::tree::{ShapeTree, Step};
+use super::item::hole;
+use super::tree::{ShapeTree, Visit};
 use crate::language::Role;
-use crate::model::{Control, Fragment, FragmentKind, ParsedFile, SyntaxCounts};
-
-/// Takes syntax counts, and remembers those of each statement's shape. It can be shared between
-/// threads. A result never depends on what was counted before.
-#[derive(Default)]
-pub struct Counter {
-    cache: Cache,
-}
-
-impl Counter {
-    /// Counts what is in one fragment's body. Functions nested in it count as a part of it. There
-    /// are no counts if tree-sitter gives up.
-    pub fn count(&self, file: &ParsedFile, fragment: &Fragment) -> Option<SyntaxCounts> {
-        let view = View::new(file, fragment.tokens.start as usize..fragment.tokens.end as usize).ok()?;
-        let reader = Reader::new(&view, &self.cache, Purpose::Counts);
-        let all = 0..view.tokens.len();
-        let statements = |tokens: Range<usize>| {
-            let mut total = SyntaxCounts::default();
-            match add_up(&reader, tokens.clone(), Setting::Body, 0, &mut total) {
-                Some(()) => Some(total),
-                None => reader.whole(tokens, Setting::Body).outline.counts,
-            }
-        };
-        if fragment.kind != FragmentKind::Function {
-            return statements(all);
-        }
-        // Apart from its header, a body parses whatever macros the header has.
-        if let Some(body) = view.block_closed_by(all.end.checked_sub(1)?) {
-            let (header, open) = reader.header(all.clone(), body.clone(), Setting::Function);
-            if let Some(function) = header.outline.owner_of(open) {
-                return Some(SyntaxCounts { parameters: function.parameters, ..statements(body)? });
-            }
-        }
-        count_function(Shape::new(&view, all, None))
-    }
-}
-
-/// Adds the counts of code that stands in `nesting` control structures, unless it has an error.
-fn add_up(
-    reader: &Reader,
-    tokens: Range<usize>,
-    setting: Setting,
-    nesting: u32,
-    total: &mut SyntaxCounts,
-) -> Option<()> {
-    for Part { shape, outline } in reader.skeletons(tokens, setting)? {
-        let counts = outline.counts?;
-        total.statements += counts.statements;
-        total.calls += counts.calls;
-        total.nesting = total.nesting.max(nesting + counts.nesting);
-        total.decisions += counts.decisions;
-        total.branches += counts.branches;
-        for item in &outline.items {
-            if let ItemKind::Hole(Some(setting)) = item.kind {
-                add_up(reader, shape.inside(&item.tokens), setting, nesting + item.nesting, total)?;
-            }
-        }
-    }
-    Some(())
-}
-
-/// The counts of a function whose body cannot be read apart from its header.
-fn count_function(shape: Shape) -> Option<SyntaxCounts> {
-    let in_context = |tree: ShapeTree| {
-        let outline = Outline::of_tree(&tree, Setting::Function, Purpose::Functions);
-        let function =
-            outline.items.first().filter(|it| it.kind == ItemKind::Function && it.tokens.start == 0)?;
-        Some(SyntaxCounts { parameters: function.parameters, ..count(&tree, function.body? as usize) })
-    };
-    let first_with = |parse: fn(_, _) -> _| {
-        Setting::Function.contexts(&shape).filter_map(|context| parse(&shape, context)).find_map(in_context)
-    };
-    first_with(ShapeTree::clean).or_else(|| first_with(ShapeTree::tolerant))
-}
+use crate::model::{Control, SyntaxCounts};
 
 /// The counts of the nodes from a position on.
 pub fn count(tree: &ShapeTree, from: usize) -> SyntaxCounts {
     let mut counts = SyntaxCounts::default();
-    tree.walk(|step, ancestors| {
-        let Some(parent) = ancestors.last().filter(|_| from == 0 || tree.start(step.node) >= from) else {
+    tree.walk(|visit, ancestors| {
+        let Some(parent) = ancestors.last().filter(|_| from == 0 || tree.start(visit.node) >= from) else {
             return true;
         };
-        let control = step.role.control().or(step.role.is(Role::ElseIf).then_some(Control::Branch));
+        let control = visit.role.control().or(visit.role.is(Role::ElseIf).then_some(Control::Branch));
         let decides = matches!(control, Some(Control::Branch | Control::Loop))
-            || (step.role.is(Role::Decision) && !is_default_case(tree, step))
-            || (parent.role.is(Role::Logic) && matches!(step.node.kind(), "&&" | "||" | "and" | "or"));
-        counts.statements += u32::from(is_statement(step, parent));
-        counts.calls += u32::from(step.role.is(Role::Call));
-        counts.nesting = counts.nesting.max(step.nesting);
+            || (visit.role.is(Role::Decision) && !is_default_case(tree, visit))
+            || (parent.role.is(Role::Logic) && matches!(visit.node.kind(), "&&" | "||" | "and" | "or"));
+        counts.statements += u32::from(is_statement(visit, parent));
+        counts.calls += u32::from(visit.role.is(Role::Call));
+        counts.nesting = counts.nesting.max(visit.nesting);
         counts.decisions += u32::from(decides);
         counts.branches +=
             u32::from(matches!(control, Some(Control::Branch | Control::Loop | Control::Switch)));
         // What stands in an emptied block only fills it for the grammar.
-        outline::hole(tree, step).is_none()
+        hole(tree, visit).is_none()
     });
     counts
 }
 
-fn is_statement(step: &Step, parent: &Step) -> bool {
-    let listed = parent.role.is(Role::StatementList) && step.node.is_named() && !step.role.is(Role::Body);
+fn is_statement(visit: &Visit, parent: &Visit) -> bool {
+    let listed = parent.role.is(Role::StatementList) && visit.node.is_named() && !visit.role.is(Role::Body);
     // The declaration that starts a `for` is a part of that statement.
-    (listed || step.role.is(Role::Statement))
-        && !matches!(step.field, Some("init" | "initializer" | "condition"))
+    (listed || visit.role.is(Role::Statement))
+        && !matches!(visit.field, Some("init" | "initializer" | "condition"))
 }
 
 /// Whether a case is written `default`, `_ =>` or `case _:`.
-fn is_default_case(tree: &ShapeTree, step: &Step) -> bool {
-    let start = tree.start(step.node);
+fn is_default_case(tree: &ShapeTree, visit: &Visit) -> bool {
+    let start = tree.start(visit.node);
     let texts = [0, 1, 2].map(|offset| tree.shape.text(start + offset));
     matches!(texts, ["default", ..] | ["_", "=>", _] | ["case", "_", ":"])
 }

@@ -1,11 +1,11 @@
-//! Cuts tokens into pieces: the declarations of a file or a type, or the statements of a block. A
-//! cut too few does no harm, since the grammar still finds both, so the rules cut only where they are sure.
+//! Cuts tokens into pieces: the declarations of a file or a type, or the statements of a block.
+//! The rules cut only where they are sure: if two declarations stay in one piece, the grammar still finds both.
 
 use std::ops::Range;
 
-use super::Skip;
 use super::brackets::Brackets;
 use super::conditional::{HIDDEN, visible_kinds};
+use super::limits::Skip;
 use crate::language::{self, Language};
 use crate::model::{Kind, ParsedFile, TokenSlice};
 

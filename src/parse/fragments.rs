@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::cache::Cache;
 use super::cut::{Piece, View};
-use super::outline::{Caller, Item, ItemKind, Purpose, Setting};
+use super::item::{Caller, Item, ItemKind, Purpose, Setting};
+use super::limits::{MAX_FRAGMENT_TOKENS, MAX_NESTING, Skip};
 use super::shape::Shape;
 use super::skeleton::{Part, Reader};
-use super::{MAX_FRAGMENT_TOKENS, MAX_NESTING, Skip};
 use crate::config::Granularity;
 use crate::model::{Control, Digest, Fragment, FragmentKind, Kind, ParsedFile};
 
@@ -127,6 +127,10 @@ impl Finder<'_> {
             }
             return;
         };
+        // A macro that stands for `struct` makes a type's header look like a function's.
+        if owner == ItemKind::Function && self.starts_with_label(&body) {
+            return self.pieces(body, Setting::Member, round);
+        }
         let Some(inside) = self.add(&header, Some(open as u32), round) else { return };
         match owner {
             ItemKind::Type => self.pieces(body, Setting::Member, &inside),
@@ -134,6 +138,15 @@ impl Finder<'_> {
             ItemKind::Namespace => self.pieces(body, Setting::Top, &inside),
             _ => self.code(body, Setting::Body, &inside),
         }
+    }
+
+    /// Whether a body starts with a label that only a type can have, such as `public:`.
+    fn starts_with_label(&self, body: &Range<usize>) -> bool {
+        let tokens = self.view.tokens.slice(body.clone());
+        tokens.len() > 1
+            && tokens.kinds[0] != Kind::NAME
+            && self.view.language.profile.pieces.labels.has(tokens.ids[0])
+            && tokens.text(1) == ":"
     }
 
     /// Whether a header that the grammar rejects is nothing but words, such as `export` or a macro

@@ -1,8 +1,8 @@
 //! Turns indentation into tokens where it is syntax. Indenting differently then changes the tokens
 //! exactly when it changes the structure.
 
-use super::lexer::Lexed;
 use super::literal::{blanks_end, continuation_end};
+use super::scanner::Lexed;
 use crate::language::Language;
 use crate::model::{Kind, Span, Tokens, token_id};
 

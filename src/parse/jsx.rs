@@ -3,7 +3,7 @@
 use memchr::{memchr, memchr3, memmem};
 use rustc_hash::FxHashSet;
 
-use super::lexer::Lexer;
+use super::scanner::Scanner;
 use crate::language::Code;
 use crate::model::{Kind, token_id};
 
@@ -25,35 +25,37 @@ pub struct Markup<'a> {
     closed: Option<FxHashSet<&'a [u8]>>,
 }
 
-impl<'a> Lexer<'a> {
+impl<'a> Markup<'a> {
     /// Reads the element that this `<` opens, up to its first code. In TypeScript the `<` may open
     /// a cast or type parameters instead.
-    pub fn element(&mut self, at: usize) -> Option<usize> {
-        let name = self.tag_name(at + 1);
-        let rest = self.bytes[at + 1 + name.len()..].trim_ascii_start();
+    pub fn element(&mut self, scanner: &mut Scanner<'a>, at: usize) -> Option<usize> {
+        let name = tag_name(scanner, at + 1);
+        let rest = scanner.bytes[at + 1 + name.len()..].trim_ascii_start();
         let is_element = match (name, rest) {
             ([], [next, ..]) if *next != b'>' => false,
             (_, [b'/', b'>', ..]) => true,
             (b"const" | b"keyof" | b"readonly" | b"typeof" | b"new", _) => false,
-            (_, [b'>' | b'<', ..]) => self.is_closed(name),
+            (_, [b'>' | b'<', ..]) => self.is_closed(scanner, name),
             (_, [b'{' | b'/', ..]) => true,
-            (_, [next, ..]) => self.vocabulary.in_word[usize::from(*next)] && !rest.starts_with(b"extends"),
+            (_, [next, ..]) => {
+                scanner.vocabulary.in_word[usize::from(*next)] && !rest.starts_with(b"extends")
+            }
             (_, []) => false,
         };
         is_element.then(|| {
-            let inside = self.open_tag(at);
-            self.read_markup(inside)
+            let inside = self.open_tag(scanner, at);
+            self.read_markup(scanner, inside)
         })
     }
 
     /// Reads a brace, and the markup after it if it ends code in an element.
-    pub fn brace_in_markup(&mut self, at: usize) -> usize {
-        let end = self.single(at);
-        match (self.markup.modes.last_mut(), self.bytes[at]) {
+    pub fn brace(&mut self, scanner: &mut Scanner<'a>, at: usize) -> usize {
+        let end = scanner.single(at);
+        match (self.modes.last_mut(), scanner.bytes[at]) {
             (Some(Mode::Code(open)), b'{') => *open += 1,
             (Some(Mode::Code(0)), _) => {
-                self.markup.modes.pop();
-                return self.read_markup(end);
+                self.modes.pop();
+                return self.read_markup(scanner, end);
             }
             (Some(Mode::Code(open)), _) => *open -= 1,
             _ => {}
@@ -61,54 +63,41 @@ impl<'a> Lexer<'a> {
         end
     }
 
-    fn tag_name(&self, start: usize) -> &'a [u8] {
-        let rest = &self.bytes[start..];
-        let in_name = |byte: &&u8| self.vocabulary.in_word[usize::from(**byte)] || b"-.:".contains(byte);
-        &rest[..rest.iter().take_while(in_name).count()]
+    fn is_closed(&mut self, scanner: &Scanner<'a>, name: &[u8]) -> bool {
+        let names = || memmem::find_iter(scanner.bytes, "</").map(|at| tag_name(scanner, at + 2)).collect();
+        self.closed.get_or_insert_with(names).contains(name)
     }
 
-    fn is_closed(&mut self, name: &[u8]) -> bool {
-        let names = || memmem::find_iter(self.bytes, "</").map(|at| self.tag_name(at + 2)).collect();
-        let closed = if self.markup.closed.is_none() { Some(names()) } else { self.markup.closed.take() };
-        self.markup.closed = closed;
-        self.markup.closed.as_ref().is_some_and(|closed| closed.contains(name))
-    }
-
-    fn open_tag(&mut self, at: usize) -> usize {
-        let closing = self.bytes.get(at + 1) == Some(&b'/');
-        self.markup.modes.push(Mode::Tag { closing, angles: 0 });
-        if closing { self.tag_operator(Code::END_TAG, at) } else { self.single(at) }
-    }
-
-    fn tag_operator(&mut self, code: Code, at: usize) -> usize {
-        let symbol = self.vocabulary.symbol(code);
-        self.push(symbol.id, symbol.kind, at, at + symbol.text.len())
+    fn open_tag(&mut self, scanner: &mut Scanner<'a>, at: usize) -> usize {
+        let closing = scanner.bytes.get(at + 1) == Some(&b'/');
+        self.modes.push(Mode::Tag { closing, angles: 0 });
+        if closing { tag_operator(scanner, Code::END_TAG, at) } else { scanner.single(at) }
     }
 
     /// Reads until the outermost element ends or code begins.
-    fn read_markup(&mut self, mut at: usize) -> usize {
-        while at < self.bytes.len() {
-            at = match self.markup.modes.last() {
-                Some(&Mode::Tag { closing, angles }) => self.in_tag(at, closing, angles),
-                Some(Mode::Children) => self.in_children(at),
+    fn read_markup(&mut self, scanner: &mut Scanner<'a>, mut at: usize) -> usize {
+        while at < scanner.bytes.len() {
+            at = match self.modes.last() {
+                Some(&Mode::Tag { closing, angles }) => self.in_tag(scanner, at, closing, angles),
+                Some(Mode::Children) => self.in_children(scanner, at),
                 Some(Mode::Code(_)) | None => break,
             };
         }
         at
     }
 
-    fn in_tag(&mut self, at: usize, closing: bool, angles: u32) -> usize {
-        let modes = &mut self.markup.modes;
-        match self.bytes[at..] {
-            [..=b' ', ..] => return self.pass_lines(at, at + 1),
+    fn in_tag(&mut self, scanner: &mut Scanner<'a>, at: usize, closing: bool, angles: u32) -> usize {
+        let modes = &mut self.modes;
+        match scanner.bytes[at..] {
+            [..=b' ', ..] => return scanner.pass_lines(at, at + 1),
             [b'/', b'>', ..] => {
                 modes.pop();
-                return self.tag_operator(Code::EMPTY_TAG, at);
+                return tag_operator(scanner, Code::EMPTY_TAG, at);
             }
-            [b'/', ..] => return self.comment(at).unwrap_or_else(|| self.single(at)),
+            [b'/', ..] => return scanner.comment(at).unwrap_or_else(|| scanner.single(at)),
             [quote @ (b'"' | b'\''), ..] => {
-                if let Some(length) = memchr(quote, &self.bytes[at + 1..]) {
-                    return self.long_literal(at, at + length + 2);
+                if let Some(length) = memchr(quote, &scanner.bytes[at + 1..]) {
+                    return scanner.long_literal(at, at + length + 2);
                 }
             }
             [b'{', ..] => modes.push(Mode::Code(0)),
@@ -126,38 +115,50 @@ impl<'a> Lexer<'a> {
                 modes.pop();
                 return at;
             }
-            [byte, ..] if self.vocabulary.in_word[usize::from(byte)] => {
-                let name = self.tag_name(at);
-                return self.push(token_id(name), Kind::NAME, at, at + name.len());
+            [byte, ..] if scanner.vocabulary.in_word[usize::from(byte)] => {
+                let name = tag_name(scanner, at);
+                return scanner.push(token_id(name), Kind::NAME, at, at + name.len());
             }
             _ => {}
         }
-        self.single(at)
+        scanner.single(at)
     }
 
-    fn in_children(&mut self, at: usize) -> usize {
-        let end = memchr3(b'<', b'{', b'}', &self.bytes[at..]).map_or(self.bytes.len(), |length| at + length);
-        if matches!(self.bytes.get(end), None | Some(b'}')) {
+    fn in_children(&mut self, scanner: &mut Scanner<'a>, at: usize) -> usize {
+        let end =
+            memchr3(b'<', b'{', b'}', &scanner.bytes[at..]).map_or(scanner.bytes.len(), |length| at + length);
+        if matches!(scanner.bytes.get(end), None | Some(b'}')) {
             // The element never closes, so what follows is code.
-            while self.markup.modes.pop_if(|mode| !matches!(mode, Mode::Code(_))).is_some() {}
+            while self.modes.pop_if(|mode| !matches!(mode, Mode::Code(_))).is_some() {}
             return at;
         }
-        let text = self.text[at..end].trim_ascii_start();
-        let start = self.pass_lines(at, end - text.len());
+        let text = scanner.text[at..end].trim_ascii_start();
+        let start = scanner.pass_lines(at, end - text.len());
         if !text.is_empty() {
             let words: Vec<&str> = text.split_ascii_whitespace().collect();
-            self.push(
+            scanner.push(
                 token_id(words.join(" ").as_bytes()),
                 Kind::LITERAL,
                 start,
                 start + text.trim_ascii_end().len(),
             );
         }
-        self.pass_lines(start, end);
-        if self.bytes[end] == b'<' {
-            return self.open_tag(end);
+        scanner.pass_lines(start, end);
+        if scanner.bytes[end] == b'<' {
+            return self.open_tag(scanner, end);
         }
-        self.markup.modes.push(Mode::Code(0));
-        self.single(end)
+        self.modes.push(Mode::Code(0));
+        scanner.single(end)
     }
+}
+
+fn tag_name<'a>(scanner: &Scanner<'a>, start: usize) -> &'a [u8] {
+    let rest = &scanner.bytes[start..];
+    let in_name = |byte: &&u8| scanner.vocabulary.in_word[usize::from(**byte)] || b"-.:".contains(byte);
+    &rest[..rest.iter().take_while(in_name).count()]
+}
+
+fn tag_operator(scanner: &mut Scanner<'_>, code: Code, at: usize) -> usize {
+    let symbol = scanner.vocabulary.symbol(code);
+    scanner.push(symbol.id, symbol.kind, at, at + symbol.text.len())
 }

@@ -1,30 +1,25 @@
 //! The lexer. One loop serves every language, driven by the tables built from its profile.
 
-use std::ops::Range;
-
-use memchr::{memchr_iter, memchr2};
-
+use super::limits::Skip;
 use super::literal::{self, Literals};
-use super::{Skip, indent, jsx};
-use crate::language::{Language, Start, TokenRules, Vocabulary};
-use crate::model::{Kind, Span, Tokens, token_id};
-
-/// The lexer's part of a [`ParsedFile`](crate::model::ParsedFile).
-#[derive(Default)]
-pub struct Lexed {
-    pub tokens: Tokens,
-    pub comments: Vec<Range<u32>>,
-    pub directives: Vec<Range<u32>>,
-}
+use super::scanner::{Lexed, Scanner};
+use super::{indent, jsx};
+use crate::language::{Language, Start};
+use crate::model::{Kind, Tokens, token_id};
 
 pub fn lex(language: &Language, text: &str) -> Result<Lexed, Skip> {
     let rules = &language.profile.tokens;
-    let mut lexer = Lexer::new(language, text);
+    let mut lexer = Lexer {
+        scanner: Scanner::new(language, text),
+        markup: jsx::Markup::default(),
+        literals: Literals::new(rules, text.as_bytes()),
+        directive: None,
+    };
     lexer.run();
     if lexer.literals.gave_up() {
         return Err(Skip::Unclosed);
     }
-    let mut lexed = lexer.out;
+    let mut lexed = lexer.scanner.out;
     if rules.indentation {
         indent::add_structure(language, text, &mut lexed);
     }
@@ -35,56 +30,30 @@ pub fn lex(language: &Language, text: &str) -> Result<Lexed, Skip> {
     Ok(lexed)
 }
 
-/// Methods that read something take its first byte's offset and return the offset just past it.
-pub struct Lexer<'a> {
-    pub text: &'a str,
-    pub bytes: &'a [u8],
-    pub vocabulary: &'a Vocabulary,
-    pub markup: jsx::Markup<'a>,
-    pub line: u32,
-    rules: &'a TokenRules,
+/// Its methods take and return offsets as the [`Scanner`]'s do.
+struct Lexer<'a> {
+    scanner: Scanner<'a>,
+    markup: jsx::Markup<'a>,
     literals: Literals<'a>,
     /// The first token of the directive that is being read.
     directive: Option<u32>,
-    out: Lexed,
 }
 
-impl<'a> Lexer<'a> {
-    fn new(language: &'a Language, text: &'a str) -> Self {
-        let (rules, vocabulary, bytes) = (&language.profile.tokens, language.vocabulary(), text.as_bytes());
-        let room = bytes.len() / 4;
-        let tokens = Tokens {
-            ids: Vec::with_capacity(room),
-            kinds: Vec::with_capacity(room),
-            spans: Vec::with_capacity(room),
-        };
-        Self {
-            text,
-            bytes,
-            vocabulary,
-            markup: jsx::Markup::default(),
-            line: 1,
-            rules,
-            literals: Literals::new(rules, bytes),
-            directive: None,
-            out: Lexed { tokens, ..Lexed::default() },
-        }
-    }
-
+impl Lexer<'_> {
     fn run(&mut self) {
-        let (bytes, vocabulary) = (self.bytes, self.vocabulary);
-        let mut at = if bytes.starts_with(b"#!/") { self.line_comment(0) } else { 0 };
+        let (bytes, vocabulary) = (self.scanner.bytes, self.scanner.vocabulary);
+        let mut at = if bytes.starts_with(b"#!/") { self.scanner.line_comment(0) } else { 0 };
         while let Some(&byte) = bytes.get(at) {
             at = match vocabulary.starts[usize::from(byte)] {
                 Start::Space => literal::blanks_end(bytes, at + 1),
                 Start::LineEnd => {
-                    self.line += 1;
+                    self.scanner.line += 1;
                     self.end_directive();
                     literal::blanks_end(bytes, at + 1)
                 }
                 Start::Word => self.word(at),
-                Start::Number => self.literal(at, literal::number_end(bytes, at, self.rules)),
-                Start::Single => self.single(at),
+                Start::Number => self.scanner.literal(at, literal::number_end(bytes, at, self.scanner.rules)),
+                Start::Single => self.scanner.single(at),
                 Start::Operator => self.operator(at),
                 Start::Special => self.special(at),
             };
@@ -95,108 +64,85 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, id: u32, kind: Kind, start: usize, end: usize) -> usize {
-        let tokens = &mut self.out.tokens;
-        tokens.ids.push(id);
-        tokens.kinds.push(kind);
-        tokens.spans.push(Span { start: start as u32, end: end as u32, line: self.line });
-        end
-    }
-
-    #[inline(always)]
-    pub fn word_end(&self, from: usize) -> usize {
-        let rest = &self.bytes[from..];
-        from + rest.iter().position(|&byte| !self.vocabulary.in_word[usize::from(byte)]).unwrap_or(rest.len())
+    fn word_end(&self, from: usize) -> usize {
+        let rest = &self.scanner.bytes[from..];
+        from + rest
+            .iter()
+            .position(|&byte| !self.scanner.vocabulary.in_word[usize::from(byte)])
+            .unwrap_or(rest.len())
     }
 
     #[inline(always)]
     fn word(&mut self, start: usize) -> usize {
         let end = self.word_end(start + 1);
-        if matches!(self.bytes.get(end), Some(b'"' | b'\'' | b'#'))
+        if matches!(self.scanner.bytes.get(end), Some(b'"' | b'\'' | b'#'))
             && let Some(end) = self.string(start).or_else(|| self.prefixed_word(start))
         {
             return end;
         }
-        let id = token_id(&self.bytes[start..end]);
-        let mut kind = self.vocabulary.kind_of(id);
-        let names_after = &self.rules.names_after;
-        if !names_after.ids().is_empty() && self.out.tokens.ids.last().is_some_and(|&id| names_after.has(id))
+        let id = token_id(&self.scanner.bytes[start..end]);
+        let mut kind = self.scanner.vocabulary.kind_of(id);
+        let names_after = &self.scanner.rules.names_after;
+        if !names_after.ids().is_empty()
+            && self.scanner.out.tokens.ids.last().is_some_and(|&id| names_after.has(id))
         {
             kind = Kind::NAME;
         }
-        self.push(id, kind, start, end)
+        self.scanner.push(id, kind, start, end)
     }
 
     /// A name such as `@class`, `#private`, `r#type` or `'a`.
     fn prefixed_word(&mut self, start: usize) -> Option<usize> {
-        let prefix = self.rules.word_prefixes.iter().find(|prefix| self.text[start..].starts_with(prefix))?;
+        let prefix = self
+            .scanner
+            .rules
+            .word_prefixes
+            .iter()
+            .find(|prefix| self.scanner.text[start..].starts_with(prefix))?;
         let end = self.word_end(start + prefix.len());
         (end > start + prefix.len())
-            .then(|| self.push(token_id(&self.bytes[start..end]), Kind::NAME, start, end))
-    }
-
-    #[inline(always)]
-    pub fn single(&mut self, at: usize) -> usize {
-        let (id, kind) = self.vocabulary.singles[usize::from(self.bytes[at])];
-        self.push(id, kind, at, at + 1)
+            .then(|| self.scanner.push(token_id(&self.scanner.bytes[start..end]), Kind::NAME, start, end))
     }
 
     #[inline(always)]
     fn operator(&mut self, at: usize) -> usize {
-        let rest = &self.bytes[at..];
-        let longer = &self.vocabulary.operators[usize::from(rest[0])];
+        let rest = &self.scanner.bytes[at..];
+        let longer = &self.scanner.vocabulary.operators[usize::from(rest[0])];
         let fits = |text: &[u8]| rest.get(1) == text.get(1) && (text.len() == 2 || rest.starts_with(text));
         match longer.iter().find(|operator| fits(operator.text.as_bytes())) {
-            Some(operator) => self.push(operator.id, operator.kind, at, at + operator.text.len()),
-            None => self.single(at),
+            Some(operator) => self.scanner.push(operator.id, operator.kind, at, at + operator.text.len()),
+            None => self.scanner.single(at),
         }
-    }
-
-    /// A literal on one line.
-    #[inline]
-    fn literal(&mut self, start: usize, end: usize) -> usize {
-        self.push(token_id(&self.bytes[start..end]), Kind::LITERAL, start, end)
-    }
-
-    /// A literal that may span lines. Its id is the same whatever they end with.
-    pub fn long_literal(&mut self, start: usize, end: usize) -> usize {
-        let text = &self.text[start..end];
-        if memchr::memchr(b'\n', text.as_bytes()).is_none() {
-            return self.literal(start, end);
-        }
-        self.push(token_id(text.replace("\r\n", "\n").as_bytes()), Kind::LITERAL, start, end);
-        self.pass_lines(start, end)
-    }
-
-    pub fn pass_lines(&mut self, start: usize, end: usize) -> usize {
-        self.line += memchr_iter(b'\n', &self.bytes[start..end]).count() as u32;
-        end
     }
 
     fn string(&mut self, start: usize) -> Option<usize> {
         let end = self.literals.string_end(start)?;
-        Some(self.long_literal(start, end))
+        Some(self.scanner.long_literal(start, end))
     }
 
     fn special(&mut self, at: usize) -> usize {
-        let bytes = self.bytes;
+        let bytes = self.scanner.bytes;
         let known = match bytes[at] {
-            b'.' if !self.rules.numbered_fields && bytes.get(at + 1).is_some_and(u8::is_ascii_digit) => {
-                Some(self.literal(at, literal::number_end(bytes, at, self.rules)))
+            b'.' if !self.scanner.rules.numbered_fields
+                && bytes.get(at + 1).is_some_and(u8::is_ascii_digit) =>
+            {
+                Some(self.scanner.literal(at, literal::number_end(bytes, at, self.scanner.rules)))
             }
             b'.' => Some(self.operator(at)),
-            b'\\' => literal::continuation_end(bytes, at).map(|end| self.pass_lines(at, end)),
-            b'#' if self.rules.preprocessor => self.start_directive(at),
-            b'<' if self.rules.jsx && self.expects_operand() => self.element(at),
-            b'{' | b'}' => Some(self.brace_in_markup(at)),
+            b'\\' => literal::continuation_end(bytes, at).map(|end| self.scanner.pass_lines(at, end)),
+            b'#' if self.scanner.rules.preprocessor => self.start_directive(at),
+            b'<' if self.scanner.rules.jsx && self.expects_operand() => {
+                self.markup.element(&mut self.scanner, at)
+            }
+            b'{' | b'}' => Some(self.markup.brace(&mut self.scanner, at)),
             0x80.. => Some(self.non_ascii(at)),
-            _ => self.comment(at).or_else(|| self.regex(at)).or_else(|| self.string(at)),
+            _ => self.scanner.comment(at).or_else(|| self.regex(at)).or_else(|| self.string(at)),
         };
         known.or_else(|| self.prefixed_word(at)).unwrap_or_else(|| self.operator(at))
     }
 
-    pub fn non_ascii(&mut self, at: usize) -> usize {
-        match self.text[at..].chars().next() {
+    fn non_ascii(&mut self, at: usize) -> usize {
+        match self.scanner.text[at..].chars().next() {
             // U+FFFD is what a Latin-1 no-break space decodes to.
             Some(blank) if blank.is_whitespace() || matches!(blank, '\u{feff}' | '\u{fffd}') => {
                 at + blank.len_utf8()
@@ -205,49 +151,23 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    pub fn comment(&mut self, at: usize) -> Option<usize> {
-        let rest = &self.bytes[at..];
-        if literal::begins(rest, &self.rules.line_comment) {
-            return Some(self.line_comment(at));
-        }
-        let end = literal::block_comment_end(self.bytes, at, self.rules)?;
-        self.out.comments.push(at as u32..end as u32);
-        Some(self.pass_lines(at, end))
-    }
-
-    fn line_comment(&mut self, at: usize) -> usize {
-        let mut end = self.line_end(at);
-        while self.rules.macros
-            && let Some(next) = literal::continuation_end(self.bytes, end - 1)
-        {
-            self.line += 1;
-            end = self.line_end(next);
-        }
-        self.out.comments.push(at as u32..end as u32);
-        end
-    }
-
-    fn line_end(&self, from: usize) -> usize {
-        memchr2(b'\n', b'\r', &self.bytes[from..]).map_or(self.bytes.len(), |length| from + length)
-    }
-
     fn regex(&mut self, at: usize) -> Option<usize> {
-        let possible = self.rules.regex_literals
-            && self.bytes[at] == b'/'
+        let possible = self.scanner.rules.regex_literals
+            && self.scanner.bytes[at] == b'/'
             && (self.expects_operand() || self.starts_statement());
         let end = possible.then(|| self.literals.regex_end(at))??;
-        Some(self.literal(at, end))
+        Some(self.scanner.literal(at, end))
     }
 
     /// Whether a `/` or a `<` here would start an operand, and so cannot be an operator.
     fn expects_operand(&self) -> bool {
-        let Tokens { kinds, spans, .. } = &self.out.tokens;
+        let Tokens { kinds, spans, .. } = &self.scanner.out.tokens;
         let (Some(&kind), Some(span)) = (kinds.last(), spans.last()) else { return true };
-        let text = &self.text[span.start as usize..span.end as usize];
+        let text = &self.scanner.text[span.start as usize..span.end as usize];
         // After an operand, `!` is TypeScript's assertion that it is not null.
         let asserts = || kinds.iter().nth_back(1).is_some_and(|kind| kind.is_word() || kind.closes());
         let postfix = matches!(text, "++" | "--")
-            || (text == "!" && asserts() && self.bytes[span.end as usize] == b' ');
+            || (text == "!" && asserts() && self.scanner.bytes[span.end as usize] == b' ');
         !(kind.is_word() || kind.closes() || postfix || text == "this")
     }
 
@@ -255,7 +175,7 @@ impl<'a> Lexer<'a> {
     fn starts_statement(&self) -> bool {
         /// Looking back only so far keeps a long chain of divisions linear.
         const REACH: usize = 1000;
-        let Tokens { ids, kinds, .. } = &self.out.tokens;
+        let Tokens { ids, kinds, .. } = &self.scanner.out.tokens;
         if kinds.last() != Some(&Kind::CLOSE_PAREN) {
             return kinds.last() == Some(&Kind::CLOSE_BRACE);
         }
@@ -265,18 +185,19 @@ impl<'a> Lexer<'a> {
             depth == 0
         });
         let keyword = open.and_then(|open| open.checked_sub(1));
-        keyword.is_some_and(|at| kinds[at] != Kind::NAME && self.rules.statement_headers.has(ids[at]))
+        keyword.is_some_and(|at| kinds[at] != Kind::NAME && self.scanner.rules.statement_headers.has(ids[at]))
     }
 
     /// Notes a directive if this `#` is first on its line, and passes over one that is only layout.
     fn start_directive(&mut self, at: usize) -> Option<usize> {
-        let spans = &self.out.tokens.spans;
-        if self.directive.is_some() || spans.last().is_some_and(|last| last.line == self.line) {
+        let spans = &self.scanner.out.tokens.spans;
+        if self.directive.is_some() || spans.last().is_some_and(|last| last.line == self.scanner.line) {
             return None;
         }
-        let name = literal::blanks_end(self.bytes, at + 1);
-        if self.rules.layout_directives.has(token_id(&self.bytes[name..self.word_end(name)])) {
-            return Some(self.line_end(at));
+        let name = literal::blanks_end(self.scanner.bytes, at + 1);
+        if self.scanner.rules.layout_directives.has(token_id(&self.scanner.bytes[name..self.word_end(name)]))
+        {
+            return Some(self.scanner.line_end(at));
         }
         self.directive = Some(spans.len() as u32);
         None
@@ -285,7 +206,7 @@ impl<'a> Lexer<'a> {
     #[inline]
     fn end_directive(&mut self) {
         if let Some(start) = self.directive.take() {
-            self.out.directives.push(start..self.out.tokens.ids.len() as u32);
+            self.scanner.out.directives.push(start..self.scanner.out.tokens.ids.len() as u32);
         }
     }
 }

@@ -1,22 +1,38 @@
 //! From a file's bytes to its tokens, fragments and syntax counts.
 //!
-//! One lexer serves every language. Its tokens are cut at braces into pieces, and tree-sitter says
-//! what each piece is from its header alone. Of a body it reads only the statements that may hold
-//! a fragment, with their blocks emptied. tree-sitter is given shapes, in which all names are alike,
-//! so most answers come from a cache.
+//! Running tree-sitter on whole files would be about ten times as slow, so it is asked only small questions:
+//!
+//! 1. One lexer, driven by the language's profile, gives the tokens.
+//! 2. The tokens are cut at braces into *pieces*, one for each declaration. Types and namespaces are cut again.
+//! 3. tree-sitter parses a piece's header with an empty body, and says what it is and what it is called. If it
+//!    rejects the header, mostly because of macros, the name is read from the tokens.
+//! 4. A body is cut into statements. Only those whose tokens *hint* at a function, or at block granularity at a
+//!    control block, are parsed. Each is parsed as a *skeleton*, with its blocks emptied and without the arguments
+//!    and conditions that hold no hint: `it("", () => {})` or `if (x) {} else {}`. Each emptied block with a hint
+//!    is then read in the same way.
+//! 5. If the grammar rejects a skeleton, the block that it stands in is parsed whole, with error recovery.
+//!
+//! tree-sitter is given a *shape*: the code with every name written as `x`. So `int size()` and `int length()`
+//! are the same question, and most answers come from a cache.
+//!
+//! Syntax counts are taken only on request. They are summed over skeletons that keep their arguments and conditions.
 
 mod brackets;
 mod cache;
 mod conditional;
+mod counter;
 mod counts;
 mod cut;
 mod fragments;
 mod ignore;
 mod indent;
+mod item;
 mod jsx;
 mod lexer;
+mod limits;
 mod literal;
 mod outline;
+mod scanner;
 mod shape;
 mod signature;
 mod skeleton;
@@ -26,9 +42,10 @@ mod whole_file_tests;
 
 pub(crate) use cache::Cache;
 pub(crate) use conditional::HIDDEN;
-pub use counts::Counter;
+pub use counter::Counter;
 pub(crate) use cut::View;
 pub use ignore::leave_out_tests;
+pub use limits::{MAX_FILE_BYTES, MAX_FRAGMENT_TOKENS, MAX_NESTING, Skip};
 pub(crate) use shape::Shape;
 pub(crate) use tree::ShapeTree;
 pub use tree::{error_count, use_mimalloc};
@@ -36,30 +53,6 @@ pub use tree::{error_count, use_mimalloc};
 use crate::config::Granularity;
 use crate::language;
 use crate::model::{LanguageId, ParsedFile};
-
-/// The largest file that is read.
-pub const MAX_FILE_BYTES: usize = 16 << 20;
-/// The deepest nesting of brackets, indented blocks or `#if`s in a file that is read.
-pub const MAX_NESTING: usize = 256;
-/// The most tokens in a fragment. A longer function counts as a part that could not be parsed.
-pub const MAX_FRAGMENT_TOKENS: usize = 100_000;
-
-/// Why a file is not analysed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
-pub enum Skip {
-    /// It is past [`MAX_FILE_BYTES`].
-    #[error("larger than {} MiB", MAX_FILE_BYTES >> 20)]
-    TooLarge,
-    /// It is past [`MAX_NESTING`].
-    #[error("nested more than {MAX_NESTING} deep")]
-    TooDeep,
-    /// It has a NUL near its start, which is git's test too.
-    #[error("not text")]
-    Binary,
-    /// So many of its literals never close that reading on would take quadratic time.
-    #[error("full of strings that never close")]
-    Unclosed,
-}
 
 /// Parses files, and remembers what tree-sitter said about their pieces. It can be shared between
 /// threads. A result never depends on what was parsed before.

@@ -4,123 +4,12 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use super::item::{Caller, Item, ItemKind, Purpose, Setting, hole};
 use super::shape::Shape;
-use super::tree::{ShapeTree, Step};
+use super::tree::{ShapeTree, Visit};
 use super::{counts, signature};
 use crate::language::{Code, Role};
-use crate::model::{Control, Kind, SyntaxCounts};
-
-/// What code is read for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    Functions,
-    /// Functions and control blocks.
-    Blocks,
-    Counts,
-}
-
-/// Where a shape stands, which decides the contexts that it is tried in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Setting {
-    /// In a file or a namespace.
-    Top,
-    /// In a type.
-    Member,
-    /// First in an enumeration.
-    Constants,
-    /// In a function.
-    Body,
-    /// Anywhere; it is known to be one function.
-    Function,
-    /// In the braces of a node, by its place in the profile's `inside` table.
-    Inside(u8),
-}
-
-impl Setting {
-    /// A number that no other setting has.
-    pub fn number(self) -> u64 {
-        match self {
-            Self::Top => 0,
-            Self::Member => 1,
-            Self::Constants => 2,
-            Self::Body => 3,
-            Self::Function => 4,
-            Self::Inside(index) => 5 + u64::from(index),
-        }
-    }
-
-    pub fn contexts(self, shape: &Shape) -> impl Iterator<Item = &'static str> + use<> {
-        let contexts = &shape.language.profile.contexts;
-        let lists: [&[String]; 3] = match self {
-            Self::Top => [&contexts.top, &contexts.member, &[]],
-            Self::Member => [&contexts.member, &contexts.top, &[]],
-            Self::Constants => [&contexts.constants, &[], &[]],
-            Self::Body => [std::slice::from_ref(&contexts.body), &[], &[]],
-            Self::Function => [&contexts.member, &contexts.top, &contexts.nested],
-            Self::Inside(index) => {
-                [contexts.inside.values().nth(index.into()).map_or(&[], std::slice::from_ref), &[], &[]]
-            }
-        };
-        lists.into_iter().flatten().map(String::as_str)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ItemKind {
-    Function,
-    Block(Control),
-    Type,
-    Enumeration,
-    Namespace,
-    /// The arguments of a macro call, with their brackets.
-    MacroArguments,
-    /// An emptied block, with the setting of its inside unless that cannot hold code.
-    Hole(Option<Setting>),
-}
-
-/// The call that an anonymous function is an argument of.
-#[derive(Clone, Debug)]
-pub struct Caller {
-    /// What is called, such as `app.get`.
-    pub callee: Range<u32>,
-    /// The first argument, if it is a string.
-    pub title: Option<u32>,
-    /// The name that the call's result is given to.
-    pub result: Option<Range<u32>>,
-}
-
-/// Something found in a shape. Its ranges are positions in the shape, and none is empty.
-#[derive(Clone, Debug)]
-pub struct Item {
-    pub kind: ItemKind,
-    pub tokens: Range<u32>,
-    pub name: Option<Range<u32>>,
-    /// The names of the types that it belongs to without standing in them, as in `A::B::f`.
-    pub owners: Vec<u32>,
-    /// Where its body starts.
-    pub body: Option<u32>,
-    pub parameters: Option<u32>,
-    pub caller: Option<Box<Caller>>,
-    pub enclosing: Option<Control>,
-    /// How many control structures are round it.
-    pub nesting: u32,
-}
-
-impl Item {
-    pub fn new(kind: ItemKind, tokens: Range<u32>) -> Self {
-        Self {
-            kind,
-            tokens,
-            name: None,
-            owners: Vec::new(),
-            body: None,
-            parameters: None,
-            caller: None,
-            enclosing: None,
-            nesting: 0,
-        }
-    }
-}
+use crate::model::{Kind, SyntaxCounts};
 
 /// The items of a shape, by first token and outer before inner.
 #[derive(Debug, Default)]
@@ -177,15 +66,19 @@ impl Outline {
 
     pub fn of_tree(tree: &ShapeTree, setting: Setting, purpose: Purpose) -> Self {
         let mut items = Vec::new();
-        tree.walk(|step, ancestors| {
-            let found = match hole(tree, step) {
-                _ if step.role.is_none() => None,
+        tree.walk(|visit, ancestors| {
+            let found = match hole(tree, visit) {
+                _ if visit.role.is_none() => None,
                 None if purpose != Purpose::Counts => {
-                    item(tree, step, ancestors, setting, purpose == Purpose::Blocks)
+                    item(tree, visit, ancestors, setting, purpose == Purpose::Blocks)
                 }
                 hole => hole,
             };
-            items.extend(found.map(|item| Item { enclosing: step.enclosing, nesting: step.nesting, ..item }));
+            items.extend(found.map(|item| Item {
+                enclosing: visit.enclosing,
+                nesting: visit.nesting,
+                ..item
+            }));
             true
         });
         let counts = (purpose == Purpose::Counts).then(|| counts::count(tree, 0));
@@ -193,37 +86,32 @@ impl Outline {
     }
 }
 
-/// The emptied block that a node is, if the profile says how to read its inside.
-pub fn hole(tree: &ShapeTree, step: &Step) -> Option<Item> {
-    let inside = step.role.inside();
-    let open = (inside.is_some() || step.role.is(Role::Body)).then(|| tree.start(step.node))?;
-    tree.shape.is_empty_block(open).then(|| {
-        let setting = inside.map_or(Setting::Body, Setting::Inside);
-        let holds_code = setting.contexts(tree.shape).any(|context| !context.is_empty());
-        Item::new(ItemKind::Hole(holds_code.then_some(setting)), open as u32..open as u32 + 2)
-    })
-}
-
-fn item(tree: &ShapeTree, step: &Step, ancestors: &[Step], setting: Setting, blocks: bool) -> Option<Item> {
+fn item(
+    tree: &ShapeTree,
+    visit: &Visit,
+    ancestors: &[Visit],
+    setting: Setting,
+    blocks: bool,
+) -> Option<Item> {
     let containers = [
         (Role::Type, ItemKind::Type),
         (Role::Enumeration, ItemKind::Enumeration),
         (Role::Namespace, ItemKind::Namespace),
     ];
-    let item = if let Some(control) = step.starts {
-        blocks.then(|| Item::new(ItemKind::Block(control), tree.statement(step.node)))?
-    } else if step.role.is(Role::Function) || step.role.is(Role::Lambda) {
-        function(tree, step, ancestors, setting)?
-    } else if step.role.is(Role::MacroCall) {
-        let arguments = Some(tree.positions(body(tree, step.node)?)).filter(|it| it.len() >= 2)?;
+    let item = if let Some(control) = visit.starts {
+        blocks.then(|| Item::new(ItemKind::Block(control), tree.statement(visit.node)))?
+    } else if visit.role.is(Role::Function) || visit.role.is(Role::Lambda) {
+        function(tree, visit, ancestors, setting)?
+    } else if visit.role.is(Role::MacroCall) {
+        let arguments = Some(tree.positions(body(tree, visit.node)?)).filter(|it| it.len() >= 2)?;
         Item::new(ItemKind::MacroArguments, arguments)
     } else {
-        let (_, kind) = containers.into_iter().find(|&(role, _)| step.role.is(role))?;
-        let name = field(step.node, &["name", "type"]).and_then(|name| type_name(tree, name));
+        let (_, kind) = containers.into_iter().find(|&(role, _)| visit.role.is(role))?;
+        let name = field(visit.node, &["name", "type"]).and_then(|name| type_name(tree, name));
         Item {
             name: name.map(|at| at..at + 1),
-            body: Some(tree.start(body(tree, step.node)?) as u32),
-            ..Item::new(kind, tree.statement(step.node))
+            body: Some(tree.start(body(tree, visit.node)?) as u32),
+            ..Item::new(kind, tree.statement(visit.node))
         }
     };
     (!item.tokens.is_empty()).then_some(item)
@@ -246,16 +134,16 @@ fn type_name(tree: &ShapeTree, mut node: Node) -> Option<u32> {
     tree.positions(node).next()
 }
 
-fn function(tree: &ShapeTree, step: &Step, ancestors: &[Step], setting: Setting) -> Option<Item> {
+fn function(tree: &ShapeTree, visit: &Visit, ancestors: &[Visit], setting: Setting) -> Option<Item> {
     let (shape, profile) = (tree.shape, &tree.shape.language.profile);
-    let body = body(tree, step.node)?;
+    let body = body(tree, visit.node)?;
     let prefix = ancestors.iter().rev().take_while(|outer| outer.role.is(Role::Prefix)).last();
     let mut item =
-        Item::new(ItemKind::Function, tree.statement(prefix.map_or(step.node, |outer| outer.node)));
+        Item::new(ItemKind::Function, tree.statement(prefix.map_or(visit.node, |outer| outer.node)));
     item.body = Some(tree.start(body) as u32);
-    read_signature(tree, step.node, &mut item);
+    read_signature(tree, visit.node, &mut item);
 
-    let is_lambda = step.role.is(Role::Lambda);
+    let is_lambda = visit.role.is(Role::Lambda);
     if profile.tokens.macros && !is_lambda {
         // `class API Name {}` and `FOR_EACH(x) {}` in a function both pass for definitions.
         let in_type = ancestors.iter().rev().take(4).any(|outer| outer.role.is(Role::Type));
@@ -267,7 +155,7 @@ fn function(tree: &ShapeTree, step: &Step, ancestors: &[Step], setting: Setting)
         let at = name.start as usize;
         (!suspect || (shape.kind(at).is_word() && !profile.tokens.types.has(shape.id(at)))).then_some(())?;
     }
-    item.name = item.name.or_else(|| bound_name(tree, step.node, ancestors));
+    item.name = item.name.or_else(|| bound_name(tree, visit.node, ancestors));
     if item.name.is_none() {
         item.caller = caller(tree, ancestors).map(Box::new);
     }
@@ -321,13 +209,13 @@ fn last_name(tree: &ShapeTree, node: Node) -> Option<Range<u32>> {
 }
 
 /// The name of the variable, field or property that an anonymous function is given to.
-fn bound_name(tree: &ShapeTree, function: Node, ancestors: &[Step]) -> Option<Range<u32>> {
+fn bound_name(tree: &ShapeTree, function: Node, ancestors: &[Visit]) -> Option<Range<u32>> {
     let binding = ancestors.iter().rev().find(|outer| !outer.role.is(Role::Wrapper))?.node;
     let target = field(binding, &[tree.shape.language.profile.nodes.bindings.get(binding.kind())?])?;
     last_name(tree, target).filter(|name| name.end as usize <= tree.start(function))
 }
 
-fn caller(tree: &ShapeTree, ancestors: &[Step]) -> Option<Caller> {
+fn caller(tree: &ShapeTree, ancestors: &[Visit]) -> Option<Caller> {
     let [outer @ .., call, arguments] = ancestors else { return None };
     let mut called = field(call.node, &["function", "constructor"]).filter(|_| call.role.is(Role::Call))?;
     // `it.each(table)('title', …)`

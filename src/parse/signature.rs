@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::outline::{Item, ItemKind};
+use super::item::{Item, ItemKind};
 use super::shape::Shape;
 use crate::language::Code;
 use crate::model::Kind;

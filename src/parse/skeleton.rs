@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::cache::Cache;
 use super::cut::View;
-use super::outline::{ItemKind, Outline, Purpose, Setting};
+use super::item::{ItemKind, Purpose, Setting};
+use super::outline::Outline;
 use super::shape::Shape;
 use crate::language::{Code, Patterns};
 use crate::model::Kind;

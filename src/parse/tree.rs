@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::MAX_FILE_BYTES;
+use super::limits::MAX_FILE_BYTES;
 use super::shape::{Shape, Written};
 use crate::language::{self, Grammar, NodeRole};
 use crate::model::{Control, Kind, LanguageId};
@@ -67,9 +67,9 @@ pub fn error_count(language: LanguageId, text: &str) -> u32 {
         let tree = (text.len() <= MAX_FILE_BYTES / 4).then(|| run(grammar, text, false)).flatten();
         let Some(tree) = tree else { return u32::MAX };
         let mut errors = 0;
-        walk(&tree, grammar, 0, |step, _| {
-            errors += u32::from(step.node.is_error() || step.node.is_missing());
-            step.node.has_error()
+        walk(&tree, grammar, 0, |visit, _| {
+            errors += u32::from(visit.node.is_error() || visit.node.is_missing());
+            visit.node.has_error()
         });
         errors
     };
@@ -121,11 +121,11 @@ impl<'a> ShapeTree<'a> {
     }
 
     /// Visits the nodes that start in the shape, outer before inner, each with its ancestors.
-    /// `visit` says whether to go into the node.
-    pub fn walk<'t>(&'t self, mut visit: impl FnMut(&Step<'t>, &[Step<'t>]) -> bool) {
+    /// `enter` says whether to go into the node.
+    pub fn walk<'t>(&'t self, mut enter: impl FnMut(&Visit<'t>, &[Visit<'t>]) -> bool) {
         let (Some(&first), Some(&last)) = (self.offsets.first(), self.offsets.last()) else { return };
-        walk(&self.tree, self.grammar, first as usize, |step, ancestors| {
-            !(first as usize..=last as usize).contains(&step.node.start_byte()) || visit(step, ancestors)
+        walk(&self.tree, self.grammar, first as usize, |visit, ancestors| {
+            !(first as usize..=last as usize).contains(&visit.node.start_byte()) || enter(visit, ancestors)
         });
     }
 
@@ -161,7 +161,7 @@ impl<'a> ShapeTree<'a> {
 }
 
 /// A node on the way through a tree.
-pub struct Step<'t> {
+pub struct Visit<'t> {
     pub node: Node<'t>,
     pub role: NodeRole<'t>,
     /// The field of its parent that it is in; looked up only for control structures' children.
@@ -179,10 +179,10 @@ fn walk<'t>(
     tree: &'t Tree,
     grammar: &'t Grammar,
     from: usize,
-    mut visit: impl FnMut(&Step<'t>, &[Step<'t>]) -> bool,
+    mut enter: impl FnMut(&Visit<'t>, &[Visit<'t>]) -> bool,
 ) {
     let mut cursor = tree.walk();
-    let mut ancestors: Vec<Step> = Vec::new();
+    let mut ancestors: Vec<Visit> = Vec::new();
     loop {
         let (node, parent) = (cursor.node(), ancestors.last());
         let role = grammar.role(node);
@@ -191,7 +191,7 @@ fn walk<'t>(
         let in_else_clause = parent.is_some_and(|parent| is_else(parent.field) && parent.role.is_none());
         let is_else_if = |control| control == Control::Branch && (is_else(field) || in_else_clause);
         let starts = role.control().filter(|&control| node.start_byte() >= from && !is_else_if(control));
-        let step = Step {
+        let visit = Visit {
             node,
             role,
             field,
@@ -199,8 +199,8 @@ fn walk<'t>(
             enclosing: parent.and_then(|parent| parent.starts.or(parent.enclosing)),
             nesting: parent.map_or(0, |parent| parent.nesting) + u32::from(starts.is_some()),
         };
-        if visit(&step, &ancestors) && cursor.goto_first_child() {
-            ancestors.push(step);
+        if enter(&visit, &ancestors) && cursor.goto_first_child() {
+            ancestors.push(visit);
             continue;
         }
         while !cursor.goto_next_sibling() {

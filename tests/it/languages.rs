@@ -211,6 +211,7 @@ fn functions_that_the_grammar_cannot_see_are_found_under_their_own_names() {
     let cases = [
         ("cpp", "export module m;\nexport {\nint f() { return 1; }\nclass A { void g() {} };\n}", "f g"),
         ("cpp", "export int f() { return 1; }\nexport namespace n { void g() {} }", "f g"),
+        ("cpp", "ALIGNED_STRUCT(4) Point FINAL {\nprivate:\nint a;\nint f() { return a; }\n};", "f"),
         ("cpp", "BEGIN_LIBRARY {\nvoid f() { auto g = [] {}; }\n}", "f g"),
         ("rs", "cfg_if! { if #[cfg(unix)] { fn f() {} } else { impl A { fn g() {} } } }", "f g"),
         (

@@ -30,26 +30,26 @@ impl Graph {
         heads: impl IntoIterator<Item = Oid>,
         boundary: &FxHashSet<Oid>,
     ) -> Result<Self, Error> {
-        enum Step {
+        enum Task {
             Read(Oid),
             Number(Oid, Header),
         }
         let mut graph = Self::default();
-        let mut steps: Vec<_> = heads.into_iter().map(Step::Read).collect();
-        while let Some(step) = steps.pop() {
-            match step {
-                Step::Read(id) if graph.numbers.contains_key(&id) => {}
-                Step::Read(id) => {
+        let mut tasks: Vec<_> = heads.into_iter().map(Task::Read).collect();
+        while let Some(task) = tasks.pop() {
+            match task {
+                Task::Read(id) if graph.numbers.contains_key(&id) => {}
+                Task::Read(id) => {
                     graph.numbers.insert(id, None);
                     let mut header = objects.commit(id)?;
                     if boundary.contains(&id) {
                         header.parents.clear();
                     }
-                    let at = steps.len();
-                    steps.extend(header.parents.iter().rev().copied().map(Step::Read));
-                    steps.insert(at, Step::Number(id, header));
+                    let at = tasks.len();
+                    tasks.extend(header.parents.iter().rev().copied().map(Task::Read));
+                    tasks.insert(at, Task::Number(id, header));
                 }
-                Step::Number(id, header) => {
+                Task::Number(id, header) => {
                     let parents = header.parents.iter().filter_map(|parent| graph.node(*parent)).collect();
                     graph.numbers.insert(id, Some(graph.nodes.len()));
                     graph.nodes.push(Node { id, time: header.time, parents });
