@@ -9,8 +9,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[used]
 static AT_START: extern "C" fn() = start_with_small_pages;
 
-/// Huge pages make a large run faster, and double the memory of a small one. mimalloc fills its
-/// arenas in order, so only the first goes without them.
+/// Huge pages make a large run faster, but cost a small one much memory: `clones` on zlib peaks at
+/// 48 MB with them and 30 MB without. mimalloc fills its arenas in order, so only the first goes without.
 #[cfg(target_os = "linux")]
 extern "C" fn start_with_small_pages() {
     use libmimalloc_sys::{mi_option_allow_thp, mi_option_get, mi_option_set, mi_reserve_os_memory};
