@@ -28,7 +28,7 @@ pub fn visible_kinds(file: &ParsedFile, range: Range<usize>) -> Result<Vec<Kind>
             "if" | "ifdef" | "ifndef" if open.len() == MAX_NESTING => return Err(Skip::TooDeep),
             "if" | "ifdef" | "ifndef" => open.push(Conditional { branch: next, unfinished: None }),
             "else" | "elif" | "elifdef" | "elifndef" => {
-                // A fragment can start inside the first branch.
+                // A fragment's tokens can start after the `#if`, so this may have none.
                 let mut conditional = open.pop().unwrap_or_default();
                 conditional.end_branch(&mut kinds[..start]);
                 open.push(Conditional { branch: next, ..conditional });
@@ -58,14 +58,14 @@ struct Branch {
 
 #[derive(Default)]
 struct Conditional {
-    /// The one that is being read.
+    /// The branch that is being read.
     branch: Branch,
-    /// The first branch that stops in the middle of something.
+    /// The first branch that stops in the middle of a statement or declaration.
     unfinished: Option<Extent>,
 }
 
 impl Conditional {
-    /// Settles the branch that runs to the end of `kinds`.
+    /// Hides the branch that runs to the end of `kinds` if it is dead, or an alternative to an unfinished one.
     fn end_branch(&mut self, kinds: &mut [Kind]) {
         let branch = &mut kinds[self.branch.start..];
         if self.branch.dead {
@@ -75,7 +75,7 @@ impl Conditional {
         match &self.unfinished {
             None if !extent.balanced || extent.has_tail => self.unfinished = Some(extent),
             None => {}
-            // Whole functions after a branch that merely ends in a macro call.
+            // The first branch only ended in a macro call without `;`, and this one holds whole functions.
             Some(first) if first.balanced && extent.balanced && extent.has_block => {}
             Some(_) => branch.fill(HIDDEN),
         }

@@ -36,7 +36,7 @@ impl Counter {
         if fragment.kind != FragmentKind::Function {
             return statements(all);
         }
-        // Apart from its header, a body parses whatever macros the header has.
+        // The body is read by itself, so that macros in the header cannot make it fail.
         if let Some(body) = view.block_closed_by(all.end.checked_sub(1)?) {
             let (header, open) = reader.header(all.clone(), body.clone(), Setting::Function);
             if let Some(function) = header.outline.owner_of(open) {

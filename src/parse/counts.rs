@@ -22,7 +22,7 @@ pub fn count(tree: &ShapeTree, from: usize) -> SyntaxCounts {
         counts.decisions += u32::from(decides);
         counts.branches +=
             u32::from(matches!(control, Some(Control::Branch | Control::Loop | Control::Switch)));
-        // What stands in an emptied block only fills it for the grammar.
+        // An emptied block may hold a filler such as `pass`, which must not be counted.
         hole(tree, visit).is_none()
     });
     counts

@@ -45,7 +45,7 @@ pub fn find(
     Ok((finder.fragments, finder.errors))
 }
 
-/// Where the name of some surroundings comes from.
+/// Where [`Surroundings::name`] comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Naming {
     None,
@@ -55,7 +55,7 @@ enum Naming {
     Own,
 }
 
-/// What stands round some code.
+/// The function or type that some code is in.
 #[derive(Clone)]
 struct Surroundings {
     /// The name of the nearest function or type, which blocks and anonymous functions take.

@@ -90,7 +90,7 @@ fn target_line(file: &ParsedFile, comment: &Range<u32>, next: usize) -> Option<R
 
 /// The tokens of the function whose header, with its annotations, this line is a part of.
 fn function_on(file: &ParsedFile, line: &Range<u32>) -> Option<Range<u32>> {
-    /// No header is longer.
+    /// The most tokens that a function's header is taken to have.
     const REACH: u32 = 500;
     let tokens = file.all_tokens();
     let unbroken = |range: Range<u32>| {

@@ -71,7 +71,7 @@ pub enum ItemKind {
     Namespace,
     /// The arguments of a macro call, with their brackets.
     MacroArguments,
-    /// An emptied block, with the setting of its inside unless that cannot hold code.
+    /// A block that was emptied, with the setting to read its inside in; `None` if it never holds code.
     Hole(Option<Setting>),
 }
 

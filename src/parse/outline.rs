@@ -17,9 +17,9 @@ pub struct Outline {
     pub items: Vec<Item>,
     /// Whether tree-sitter gave no tree that could be used.
     pub failed: bool,
-    /// Whether the tree has an error, so that some may be missing.
+    /// Whether the tree has an error, so that some items may be missing.
     pub damaged: bool,
-    /// Those of code that was read for them, outside its holes.
+    /// The syntax counts outside its emptied blocks, if the purpose was to count.
     pub counts: Option<SyntaxCounts>,
 }
 

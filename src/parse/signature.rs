@@ -93,7 +93,7 @@ fn head(shape: &Shape, body: usize) -> Option<Vec<Range<usize>>> {
             ";" => break,
             ":" | "->" if has_list => break,
             _ => {
-                // `public:` after a macro call ends nothing; a constructor's initialisers do.
+                // A `:` ends the signature where it starts a constructor's initialisers, but not in `MACRO() public:`.
                 let after_macro = group.start > 0 && shape.code(group.start - 1) == Code::MACRO;
                 has_list |= text == "(" && (!after_macro || shape.text(group.end) == ":");
                 head.push(group);
@@ -180,7 +180,7 @@ fn function(shape: &Shape, calls: &[Call], chosen: &Call, end: u32) -> Item {
 }
 
 /// The function that a macro call defines. `DEFINE(int, f, (int a))` holds its name and parameters.
-/// `TEST(Suite, Case)` is all the name there is, and hides them.
+/// `TEST(Suite, Case)` has neither, so the whole call is taken as the name.
 fn made_by_macro(shape: &Shape, call: &Call) -> Option<Call> {
     let inside = call.list.start + 1..call.list.end - 1;
     let arguments = groups(shape, inside.clone());

@@ -100,7 +100,7 @@ impl<'a> Reader<'a> {
             if part.outline.failed {
                 return None;
             }
-            // A block whose inside the profile cannot read alone has to be read in its place.
+            // Where the profile has no context for a block's inside, the next attempt leaves that block full.
             let holes = part.outline.items.iter().filter(|item| matches!(item.kind, ItemKind::Hole(_)));
             let mut holes = holes.map(|item| part.shape.tokens(&item.tokens).start).peekable();
             unread.retain(|&open| {
@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
         let (mut shape, mut emptied) =
             (Shape::with_capacity(view.language, tokens.len().min(32)), Vec::new());
         let type_keywords = &view.language.profile.pieces.type_keywords;
-        // A local type has a hint where its methods may have none.
+        // A local type's methods may match no hint, so its body is read even without one.
         let (mut at, mut in_type) = (tokens.start, false);
         while at < tokens.end {
             shape.push(view, at);

@@ -93,7 +93,7 @@ impl Folders {
         )
     }
 
-    /// The first release stays the first as more are added.
+    /// The path that identifies the series. It is the first release's, which adding releases does not change.
     pub fn home(&self) -> &Path {
         &self.items[0].path
     }
@@ -333,7 +333,7 @@ pub(super) fn optional_file(path: &Path) -> Result<Option<(String, Vec<u8>)>, Er
     is_regular(path).then(|| Ok((path.display().to_string(), read_file(path)?))).transpose()
 }
 
-/// The last folder on a path that says something: `curl` for `curl/.git`, `curl.git` and `curl+curl/repo`.
+/// The last folder on a path whose name is not a generic one: `curl` for `curl/.git`, `curl.git` and `curl+curl/repo`.
 pub(super) fn project_name(path: &Path) -> String {
     let names = path.iter().rev().map(|name| name.to_string_lossy());
     let mut names =

@@ -142,9 +142,10 @@ fn choose_main(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<SetAside
     chooser.taken.into_iter().map(|each| each.tag).collect()
 }
 
-/// How likely each prefix is to be the main product's. Versions count before bare numbers, which
-/// are mostly builds or tickets. A prefix gains from those that extend it, as `tool` does from
-/// `tool-macros`, up to four times its own commits; every prefix extends the empty one.
+/// How likely each prefix is to be the main product's. One with real versions beats one with bare
+/// numbers, which are mostly builds or tickets. Then the number of tagged commits decides. Those of
+/// longer prefixes count too, as `tool-macros` does for `tool` and every prefix for the empty one, but
+/// only up to four times the prefix's own.
 fn weights(products: &BTreeMap<String, Vec<Versioned>>) -> FxHashMap<String, (bool, usize)> {
     let commits =
         |tags: &[Versioned]| tags.iter().map(|each| each.tag.commit).collect::<FxHashSet<_>>().len();
@@ -184,8 +185,8 @@ impl Chooser<'_> {
         self.taken.iter().map(|each| (each.tag.commit, each.tag.name.clone())).collect()
     }
 
-    /// `1.0b` and `1.0-1` are pre-releases where `1.0` came after them. So are `a` and `b` without
-    /// a plain version, unless the product goes on to later letters.
+    /// Sets aside `1.0b` and `1.0-1` as pre-releases if `1.0` came after them. Without a `1.0`, the endings
+    /// `a` and `b` mean alpha and beta, unless the product also uses later letters, as OpenSSL does.
     fn drop_unfinished(&mut self, tags: &mut Vec<Versioned>) {
         let finals = tags.iter().filter(|each| each.name.version.stage == Stage::Final);
         let finals: FxHashMap<_, _> =
