@@ -49,7 +49,7 @@ pub fn carry(
     replacements.sort_by_key(|it| (it.0.start, it.0.end));
     let (mut patched, mut done) = (String::new(), 0);
     for (bytes, added) in replacements {
-        patched.push_str(text.get(done..bytes.start).ok_or(DIFFERS)?);
+        patched.push_str(text.get(done..bytes.start).filter(|_| bytes.start <= bytes.end).ok_or(DIFFERS)?);
         let added = added.replace("\r\n", "\n");
         patched.push_str(&if text.contains("\r\n") { added.replace('\n', "\r\n") } else { added });
         done = bytes.end;
@@ -145,17 +145,18 @@ struct Carrier<'a> {
 }
 
 impl Carrier<'_> {
-    /// Some text of the new version, in the copy's names.
-    fn spelt(&self, bytes: Range<usize>) -> String {
+    /// Some text of the new version, in the copy's names. `None` if the bytes are out of order, as the tokens
+    /// round a directive can be.
+    fn spelt(&self, bytes: Range<usize>) -> Option<String> {
         let text = &self.counterpart.revision.new.file.text;
         let (mut spelt, mut done) = (String::new(), bytes.start);
         for (own, theirs) in self.spellings.iter().filter(|it| it.0.end <= bytes.end) {
             if own.start >= done {
-                spelt.extend([&text[done..own.start], theirs]);
+                spelt.extend([text.get(done..own.start)?, theirs]);
                 done = own.end;
             }
         }
-        spelt + &text[done..bytes.end]
+        Some(spelt + text.get(done..bytes.end)?)
     }
 
     /// Whole statements that go onto lines of their own, in a block that can take them.
@@ -194,7 +195,7 @@ impl Carrier<'_> {
         let model = child.map_or(own, |child| &copy.statements[child]);
         let start = copy.file.tokens.spans[model.extent.start].start as usize;
         let to = indent(theirs, start);
-        let code = reindented(&self.spelt(bytes), from, to);
+        let code = reindented(&self.spelt(bytes)?, from, to);
         let starts_line = line_start(theirs, start) + to.len() == start;
         Some(match site.side {
             Side::Inside if child.is_none() => return None,
@@ -329,7 +330,7 @@ impl Carrier<'_> {
             };
             replacements.push((
                 between(other, start..end),
-                reindented(&self.spelt(between(after, brought.clone())), from, to),
+                reindented(&self.spelt(between(after, brought.clone()))?, from, to),
             ));
         }
         // Lines that stay, but are indented differently now.

@@ -220,7 +220,8 @@ impl Judge<'_> {
         for (is_added, file, other) in
             [(true, &versions.new, &versions.old), (false, &versions.old, &versions.new)]
         {
-            for function in file.functions().filter(|it| !has(other, &it.name, &it.scope)) {
+            let others: FxHashSet<_> = other.functions().map(|it| (&it.name, &it.scope)).collect();
+            for function in file.functions().filter(|it| !others.contains(&(&it.name, &it.scope))) {
                 let is_there = has(own, &function.name, &function.scope);
                 standing.tallies[1][if is_there == is_added { PRESENT } else { LACKING }]
                     .add(if is_added || is_there { 3.0 } else { 0.0 });
