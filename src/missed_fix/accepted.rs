@@ -5,7 +5,7 @@ use std::ops::Range;
 use globset::Glob;
 use serde::{Deserialize, Serialize};
 
-use super::search::Candidate;
+use super::candidate::Candidate;
 use crate::edit::{Edit, Part, Side, Site};
 use crate::model::{Digest, Finding, FindingId, Place};
 use crate::similarity::without_common_ends;

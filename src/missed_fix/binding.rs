@@ -1,7 +1,7 @@
 //! Resolves at the copy what an edit uses: variables, members, constants, macros and helpers, and the
 //! declared types of what it touches.
 
-use super::search::Candidate;
+use super::candidate::Candidate;
 use super::signals::{Signal, Signals};
 use crate::edit::{Edit, Part};
 use crate::language;

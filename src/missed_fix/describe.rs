@@ -5,9 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::binding::Binding;
+use super::candidate::{Candidate, company, surroundings};
 use super::change::Versions;
 use super::origin::Origin;
-use super::search::{Candidate, Finder, company, surroundings};
+use super::search::Finder;
 use super::signals::{Signal, Signals};
 use super::{accepted, patch};
 use crate::edit::{Counterpart, Edit, Lines, Part, Revision, Side, State, Verdict, excerpt};

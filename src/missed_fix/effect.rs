@@ -1,6 +1,6 @@
 //! Sees whether a copy has an edit's effect already, by other means than the edit.
 
-use super::search::Candidate;
+use super::candidate::Candidate;
 use super::signals::{Signal, Signals};
 use crate::edit::{Part, Side};
 use crate::model::{EditKind, token_id};

@@ -8,6 +8,7 @@
 
 pub mod accepted;
 mod binding;
+mod candidate;
 mod change;
 mod commit;
 mod describe;

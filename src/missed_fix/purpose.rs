@@ -1,7 +1,7 @@
 //! What an edit seems to be for, going by its words, the names of the two places and its commit's message.
 //! These are guesses: they lower a score, and drop no finding.
 
-use super::search::Candidate;
+use super::candidate::Candidate;
 use super::signals::{Signal, Signals};
 use super::{CommitFacts, FileChange};
 use crate::edit::{Edit, Part, Revision};

@@ -4,10 +4,11 @@
 use rustc_hash::FxHashSet;
 
 use super::binding::Binding;
+use super::candidate::{Candidate, company, is_ignored};
 use super::change::Versions;
 use super::describe::Report;
 use super::origin::{Fate, Origin};
-use super::search::{Candidate, Finder, company, is_ignored};
+use super::search::Finder;
 use super::signals::{self, Signal, Signals};
 use super::{CommitReader, FileChange, Weights, effect, purpose, score};
 use crate::edit::{Counterpart, Edit, Part, Revision, State};
