@@ -133,13 +133,14 @@ def fit(binary: str, rows: list[Row]) -> Weights:
     """Fits again without each signal whose weight goes the wrong way, until none does."""
     rows = [row for row in rows for _ in range(REPEATS[row.source])]
     names = sorted({name for row in rows for name in row.signals})
-    while True:
-        # The sources have their own odds, and the withheld halves their own value for what withholding leaks.
-        def values(row: Row) -> list[float]:
-            own = [row.signals.get(name, 0.0) for name in names]
-            leaked = [row.signals.get(name, 0.0) * (row.source != "judged") for name in LEAKED]
-            return [*own, *leaked, float(row.source != "judged")]
 
+    # The sources have their own odds, and the withheld halves their own value for what withholding leaks.
+    def values(row: Row) -> list[float]:
+        own = [row.signals.get(name, 0.0) for name in names]
+        leaked = [row.signals.get(name, 0.0) * (row.source != "judged") for name in LEAKED]
+        return [*own, *leaked, float(row.source != "judged")]
+
+    while True:
         extra = [f"leaked_{name}" for name in LEAKED] + ["unread"]
         fitted = regress(binary, names + extra, [(values(row), row.taken) for row in rows], RIDGE)
         wrong = [name for name, weight in fitted.weights.items() if name in (FOR if weight < 0 else AGAINST)]
