@@ -27,14 +27,20 @@ function evaluationView(evaluation) {
     ...evaluation.leaks.map((leak) => ` Leak: ${leak}`),
   ];
   const [comparison, outcomes] = [el("div"), [...ranked, ...baselines]];
-  const spread =
-    evaluation.parts.length > 1 && `± is the standard deviation over the ${evaluation.parts.length} parts.`;
+  const parts = evaluation.parts.length * evaluation.repeats;
+  const spread = parts > 1 && `± is the standard deviation over the ${parts} parts.`;
+  const held = capitalised(split) + (evaluation.repeats > 1 ? `, ${evaluation.repeats} times` : "");
   const content = [
-    heading([tag(name, protocol === "honest" ? "info" : "warn"), capitalised(split)], title, lead),
+    heading([tag(name, protocol === "honest" ? "info" : "warn"), held], title, lead),
     tableFacts(data),
     best.curves.roc.length > 0 && curveCards(evaluation, ranked),
     section("The comparison", spread, comparison),
-    section("The confusion matrices", "Over all test rows.", table(confusionColumns(), outcomes)),
+    differenceSection(evaluation.comparisons, best),
+    section(
+      "The confusion matrices",
+      `Over all test rows${evaluation.repeats > 1 ? " of the first repeat" : ""}.`,
+      table(confusionColumns(), outcomes),
+    ),
     assumptions(data),
   ];
   const columns = scoreColumns(evaluation);
@@ -81,7 +87,7 @@ function curveCards({ data, baselines }, ranked) {
  * @param {Evaluation} evaluation
  * @returns {Column<Outcome>[]}
  */
-function scoreColumns({ results, baselines, parts }) {
+function scoreColumns({ results, baselines, parts, repeats }) {
   /** @param {Outcome} outcome */
   const name = (outcome) => {
     const weak = outcome.not_above_baseline.map((measure) => measure.toUpperCase()).join(" or ");
@@ -95,7 +101,9 @@ function scoreColumns({ results, baselines, parts }) {
     /** @param {Outcome} outcome */
     const cell = ({ scores, spread }) => [
       el(scores[measure] === best && results.length > 1 ? "b" : "span", score(scores[measure])),
-      parts.length > 1 && spread[measure] !== null && el("span.aside", `±${score(spread[measure], 2)}`),
+      parts.length * repeats > 1 &&
+        spread[measure] !== null &&
+        el("span.aside", `±${score(spread[measure], 2)}`),
     ];
     return {
       label,
@@ -113,6 +121,38 @@ function scoreColumns({ results, baselines, parts }) {
     },
     ...measures,
   ];
+}
+
+/**
+ * The paired tests of the leader against each of the others.
+ * @param {PairedTest[]} all
+ * @param {Outcome} best
+ */
+function differenceSection(all, { name }) {
+  const tests = all.filter(({ first, second }) => first === name || second === name);
+  if (!tests.length) return null;
+  /** @type {Column<PairedTest>[]} */
+  const columns = [
+    { label: "Difference of", style: "main", cell: ({ first, second }) => `${first} less ${second}` },
+    { label: "Mean", style: "number.extra", cell: ({ difference }) => score(difference) },
+    {
+      label: "95% interval",
+      style: "number.extra",
+      cell: ({ interval }) => interval.map((end) => score(end)).join(" to "),
+    },
+    {
+      label: "Holm’s p",
+      style: "number.extra",
+      cell: ({ p_holm }) => (p_holm !== null && p_holm < 0.001 ? "<0.001" : score(p_holm)),
+    },
+  ];
+  const { measure, test, pairs } = tests[0];
+  const label = MEASURES.find(([key]) => key === measure)?.[1] ?? measure;
+  return section(
+    "Could the differences be chance?",
+    `${label}, by the ${test} test on ${count(pairs, "pair")}. The smaller p is, the less chance explains them.`,
+    table(columns, tests),
+  );
 }
 
 /** @returns {Column<Outcome>[]} */

@@ -163,6 +163,18 @@
  */
 
 /**
+ * @typedef {object} PairedTest
+ * @property {string} first
+ * @property {string} second
+ * @property {string} measure
+ * @property {string} test
+ * @property {number} pairs
+ * @property {?number} difference
+ * @property {(?number)[]} interval
+ * @property {?number} p_holm
+ */
+
+/**
  * @typedef {object} Evaluation
  * @property {"evaluation"} kind
  * @property {TableOverview} data
@@ -170,6 +182,8 @@
  * @property {string[]} leaks
  * @property {string} split
  * @property {string[]} parts
+ * @property {number} repeats
+ * @property {PairedTest[]} comparisons
  * @property {Outcome[]} results
  * @property {Outcome[]} baselines
  * @property {Evaluation} [honest]
