@@ -162,6 +162,7 @@ fn the_learning_pages_draw_their_curves_and_keep_names_as_text() {
     page.open(&report(&repo, &learners), "");
     assert_eq!(page.texts(".figure h2"), ["ROC", "Precision and recall"]);
     assert_eq!(page.texts(".plot .stroke").len(), 8, "two learners, a baseline and chance in each");
+    assert!(page.text("main").contains("naive-bayes less c45"), "the paired test is shown");
     let auc = repo.json(&learners)["scores"]["auc"].as_f64().unwrap();
     assert!(page.text("tbody").contains(&format!("{auc:.3}")));
 

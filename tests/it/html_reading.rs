@@ -38,7 +38,7 @@ fn a_check_leads_with_its_result_what_fails_and_a_remedy_that_works() {
     let repo = project();
     page.open(&report(&repo, &["check", "v1.1", "--fail-on", "never"]), "");
     assert_eq!((page.text("h1").as_str(), page.texts(".remedy").len()), ("Not gated, with 1 error", 0));
-    assert_eq!(page.open(&report(&repo, &["check", "v1.2"]), "").text("h1"), "Passed, with nothing to check");
+    assert_eq!(page.open(&report(&repo, &["check", "v1.2"]), "").text("h1"), "Passed, with nothing checked");
 
     page.open(&report(&repo, &["check", "v1.1"]), "");
     assert_eq!(page.text("h1"), "Failed on 1 error");
@@ -61,6 +61,46 @@ fn a_check_leads_with_its_result_what_fails_and_a_remedy_that_works() {
     assert_eq!(page.text("h1"), "Passed: every missed fix is accepted");
     assert!(page.text(".lead").contains("1 copy still holds the old code"));
     assert!(!page.click("tbody a").text("main").contains("git apply"));
+    assert_eq!(page.text(".verdict"), format!("Accepted: {reason}"));
+    assert_quiet(&mut page);
+}
+
+#[test]
+fn a_check_names_what_it_did_not_look_at_and_why_there_is_no_patch() {
+    let Some(mut page) = Browser::start() else { return };
+    let repo = Repo::new();
+    repo.write("a.c", copy("total_a"))
+        .write("b.c", copy("total_b"))
+        .write("tests/c.c", copy("total_c"))
+        .release("v1.0");
+    repo.edit("tests/c.c", LEAK.0, LEAK.1).release("v1.1");
+    assert_eq!(page.open(&report(&repo, &["check", "v1.1"]), "").text("h1"), "Passed, with nothing checked");
+    assert!(page.texts(".notes li")[0].contains("tests/c.c"));
+    page.open(&report(&repo, &["check", "v1.1", "--base", "v1.1"]), "");
+    assert_eq!(page.texts(".verdict").len(), 1, "{}", page.text("main"));
+
+    // The copy has no such parameter.
+    repo.edit("a.c", "int limit)", "int limit, int spare)").release("v1.2");
+    repo.edit("a.c", "> limit)", "> limit + spare)").commit("Fix an overflow").tag("v1.3");
+    let check = ["check", "v1.3", "--fail-on", "note"];
+    let why = repo.json(&check)["findings"][0]["no_patch"].as_str().unwrap().replace('`', "");
+    assert!(page.open(&report(&repo, &check), "").text(".remedy").contains(&why));
+    assert!(page.click(".tasks h3 a").text("main").contains(&format!("There is no patch: {why}.")));
+    assert_quiet(&mut page);
+}
+
+#[test]
+fn each_edit_names_the_copies_that_lack_it() {
+    let Some(mut page) = Browser::start() else { return };
+    let repo = Repo::new();
+    ["a", "b", "c"]
+        .iter()
+        .for_each(|name| _ = repo.write(format!("{name}.c"), copy(&format!("total_{name}"))));
+    repo.release("v1.0").edit("a.c", LEAK.0, LEAK.1).edit("b.c", LEAK.0, LEAK.1);
+    repo.edit("a.c", GUARD.0, GUARD.1).edit("c.c", GUARD.0, GUARD.1).release("v1.1");
+    page.open(&report(&repo, &["scan"]), "#/genealogies").click("tbody a");
+    let reaches = page.texts(".changes > :first-child .reach");
+    assert_eq!(reaches, ["C", "B"].map(|lane| format!("Not in {lane}, though the code was shared")));
     assert_quiet(&mut page);
 }
 

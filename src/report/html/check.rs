@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::findings::{FindingsJson, patch_text};
 use super::page;
 use crate::model::{Level, passes};
-use crate::report::check::{Outcome, scope};
+use crate::report::check::{Outcome, scope, unchecked};
 use crate::report::risk::NewGroup;
 use crate::report::{tally, upstream};
 use crate::source::Source;
@@ -26,6 +26,9 @@ struct CheckJson<'a> {
     passed: bool,
     /// One patch for all the findings that fail the gate.
     patch: Option<String>,
+    /// What is to be known about the two sides, such as that they are the same.
+    notices: &'a [String],
+    /// What was not looked at: of the changed files, and then of the tree.
     omissions: Vec<String>,
     findings: FindingsJson<'a>,
     new_groups: Option<Vec<NewGroup<'a>>>,
@@ -45,7 +48,8 @@ pub fn check(out: &mut dyn Write, source: &Source, outcome: &Outcome<'_>, flags:
         fail_on,
         passed: passes(&check.findings, fail_on),
         patch: patch_text(failing),
-        omissions: tally::omissions(&check.tally),
+        notices: &comparison.notices,
+        omissions: check.unchecked.iter().map(unchecked).chain(tally::omissions(&check.tally)).collect(),
         findings: FindingsJson::new(&check.findings, &[], accepted),
         new_groups: new_groups.map(NewGroup::all),
     };

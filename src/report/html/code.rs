@@ -9,6 +9,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::highlight::{Colour, Highlighted, HighlightedDiff, Versions};
+use crate::model::Line;
 use crate::pipeline::details::GroupCode;
 use crate::similarity::Hunk;
 
@@ -16,16 +17,24 @@ use crate::similarity::Hunk;
 const PLAIN: char = 'p';
 const DIFFERS: char = 'd';
 const TOKEN: char = 't';
+/// The sign of a row that is no code.
+const REMARK: char = '\\';
 
-/// A line of a diff or of a file.
-pub struct ExcerptLine<'a> {
-    /// ` `, `-` or `+` as in a diff; `!` where an edit is lacking; `\` for a remark that is no code.
-    pub sign: char,
+/// A line of an excerpt, or a remark between its lines.
+struct Row<'a> {
+    /// ` `, `-` or `+` as in a diff, `!` where an edit is lacking, or [`REMARK`].
+    sign: char,
     /// Before the edit for a removed line, and after it for any other.
-    pub number: u32,
-    pub text: &'a str,
+    number: u32,
+    text: &'a str,
     /// Bytes of `text` to mark, beside those in which the two sides of a diff differ.
-    pub focus: Range<usize>,
+    focus: Range<usize>,
+}
+
+impl<'a> Row<'a> {
+    fn of(line: &'a Line) -> Self {
+        Self { sign: line.role.sign(), number: line.number, text: &line.text, focus: line.focus.clone() }
+    }
 }
 
 /// A few lines of code.
@@ -44,12 +53,23 @@ impl ExcerptJson {
         100 + bytes * 7 / 4
     }
 
-    /// Some lines of the file at `path`.
-    pub fn new(path: &str, lines: &[ExcerptLine<'_>]) -> Self {
-        let versions = |line: &ExcerptLine<'_>| match line.sign {
+    /// Some lines of the file at `path`. `omitted` counts the removed and the added lines that they leave out.
+    pub fn new(path: &str, lines: &[Line], omitted: [u32; 2]) -> Self {
+        let mut rows: Vec<_> = lines.iter().map(Row::of).collect();
+        let remarks = [('-', omitted[0], "removed"), ('+', omitted[1], "added")]
+            .map(|(sign, count, verb)| (sign, count, format!("{count} more {verb}")));
+        for (sign, _, text) in remarks.iter().filter(|remark| remark.1 > 0) {
+            let at = rows.iter().rposition(|row| row.sign == *sign).map_or(rows.len(), |last| last + 1);
+            rows.insert(at, Row { sign: REMARK, number: 0, text, focus: 0..0 });
+        }
+        Self::of_rows(path, &rows)
+    }
+
+    fn of_rows(path: &str, lines: &[Row<'_>]) -> Self {
+        let versions = |line: &Row<'_>| match line.sign {
             '-' => Versions::Old,
             '+' => Versions::New,
-            '\\' => Versions::Neither,
+            REMARK => Versions::Neither,
             _ => Versions::Both,
         };
         let sides: Vec<_> = lines.iter().map(|line| (versions(line), line.text)).collect();
@@ -67,23 +87,20 @@ impl ExcerptJson {
         }
     }
 
-    /// The same for the body of a unified diff that starts at these old and new lines.
-    pub fn of_diff(path: &str, diff: &str, mut old: u32, mut new: u32) -> Self {
+    /// The body of a patch's hunk that starts at these old and new lines.
+    pub fn of_hunk(path: &str, diff: &str, mut old: u32, mut new: u32) -> Self {
         let mut lines = Vec::new();
         for (sign, text) in diff.lines().filter_map(|line| line.split_at_checked(1)) {
             let sign = sign.chars().next().unwrap_or(' ');
-            lines.push(ExcerptLine { sign, number: if sign == '-' { old } else { new }, text, focus: 0..0 });
-            // A remark such as `\ 12 more added` stands for that many lines.
-            let skipped = text.split_whitespace().next().and_then(|count| count.parse().ok()).unwrap_or(0);
+            lines.push(Row { sign, number: if sign == '-' { old } else { new }, text, focus: 0..0 });
             match sign {
-                '\\' if text.ends_with("removed") => old += skipped,
-                '\\' => new += skipped,
+                REMARK => {}
                 '-' => old += 1,
                 '+' => new += 1,
                 _ => (old, new) = (old + 1, new + 1),
             }
         }
-        Self::new(path, &lines)
+        Self::of_rows(path, &lines)
     }
 }
 
@@ -168,10 +185,11 @@ fn push_run(runs: &mut String, text: &str, bytes: Range<usize>, letter: char) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Role;
 
     #[test]
     fn a_diff_is_coloured_and_marks_only_the_tokens_that_changed() {
-        let excerpt = ExcerptJson::of_diff("a.c", "-if (i <= n)\n+if (i < n)\n f(\"x\");\n", 7, 9);
+        let excerpt = ExcerptJson::of_hunk("a.c", "-if (i <= n)\n+if (i < n)\n f(\"x\");\n", 7, 9);
         assert_eq!(excerpt.text, "if (i <= n)\nif (i < n)\nf(\"x\");");
         assert_eq!((&*excerpt.colours, &*excerpt.marks), ("2k10p2k9pfp3s", "6p2d10pd"));
         assert_eq!((&*excerpt.signs, excerpt.numbers), ("-+ ", vec![7, 9, 10]));
@@ -179,12 +197,14 @@ mod tests {
 
     #[test]
     fn lines_that_a_diff_leaves_out_are_counted() {
-        assert_eq!(ExcerptJson::of_diff("a.c", "+a;\n\\ 12 more added\n b;\n", 1, 1).numbers, [1, 2, 14]);
+        let line = |(number, role)| Line { number, role, text: "a;".into(), focus: 0..0 };
+        let excerpt = ExcerptJson::new("a.c", &[(1, Role::Added), (14, Role::Context)].map(line), [0, 12]);
+        assert_eq!((&*excerpt.text, &*excerpt.signs), ("a;\n12 more added\na;", "+\\ "));
     }
 
     #[test]
     fn runs_count_as_a_script_does_and_a_text_may_start_inside_a_comment() {
-        assert_eq!(ExcerptJson::of_diff("a.c", " it's 😀 */ x = 1;\n", 1, 1).colours, "10c5pn");
+        assert_eq!(ExcerptJson::of_hunk("a.c", " it's 😀 */ x = 1;\n", 1, 1).colours, "10c5pn");
     }
 
     #[test]

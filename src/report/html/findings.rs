@@ -4,12 +4,14 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Budget;
-use super::code::{ExcerptJson, ExcerptLine};
-use crate::model::{Finding, FindingId, GenealogyId, Level, Line, Moment, Place};
+use super::code::ExcerptJson;
+use crate::model::{Finding, FindingId, GenealogyId, Level, Moment, Place};
 use crate::report::findings::{headline, patch};
 use crate::report::terminal::count;
 
 const BYTES: usize = 1_700_000;
+/// How many of the other places that have an edit are named.
+const MOST_PLACES: usize = 8;
 
 /// Where a finding stands today.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -42,6 +44,9 @@ struct FindingJson<'a> {
     headline: String,
     changed: &'a Place,
     missed: &'a Place,
+    changed_now: Option<&'a Place>,
+    /// The first few other places that have the edit, and how many there are.
+    got: (&'a [Place], usize),
     made: &'a Moment,
     closed: Option<&'a Moment>,
     days: Option<u32>,
@@ -50,6 +55,8 @@ struct FindingJson<'a> {
     edit: ExcerptJson,
     copy: ExcerptJson,
     patch: Option<PatchJson>,
+    no_patch: Option<&'a str>,
+    accepted: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -88,14 +95,30 @@ impl<'a> FindingsJson<'a> {
     }
 }
 
+fn named_places(finding: &Finding) -> &[Place] {
+    &finding.got[..finding.got.len().min(MOST_PLACES)]
+}
+
 fn cost(finding: &Finding) -> usize {
     let code: usize = finding.edit.iter().chain(&finding.copy).map(|line| line.text.len() + 1).sum();
     let patch = finding.patch.iter().flat_map(|patch| {
         patch.lines.iter().chain(patch.splices.iter().flat_map(|splice| &splice.added)).map(String::len)
     });
     let subjects = [&finding.made].into_iter().chain(&finding.closed).flat_map(|moment| &moment.subject);
-    let words: usize = finding.reasons.iter().chain(subjects).map(String::len).sum();
-    1000 + words + ExcerptJson::cost(code + 2 * patch.sum::<usize>())
+    let words: usize = finding
+        .reasons
+        .iter()
+        .chain(subjects)
+        .chain(&finding.no_patch)
+        .chain(&finding.accepted)
+        .map(String::len)
+        .sum();
+    let places: usize = named_places(finding)
+        .iter()
+        .chain(&finding.changed_now)
+        .map(|place| 70 + place.path.len() + place.function.len())
+        .sum();
+    1200 + words + places + ExcerptJson::cost(code + 2 * patch.sum::<usize>())
 }
 
 impl<'a> FindingJson<'a> {
@@ -108,26 +131,20 @@ impl<'a> FindingJson<'a> {
             headline: headline(finding),
             changed: &finding.changed,
             missed: &finding.missed,
+            changed_now: finding.changed_now.as_ref(),
+            got: (named_places(finding), finding.got.len()),
             made: &finding.made,
             closed: finding.closed.as_ref(),
             days: finding.days,
             genealogy: finding.genealogy,
             reasons: &finding.reasons,
-            edit: excerpt(&finding.changed, &finding.edit),
-            copy: excerpt(&finding.missed, &finding.copy),
+            edit: ExcerptJson::new(&finding.changed.path, &finding.edit, [0, 0]),
+            copy: ExcerptJson::new(&finding.missed.path, &finding.copy, [0, 0]),
             patch: PatchJson::new(finding),
+            no_patch: finding.no_patch.as_deref(),
+            accepted: finding.accepted.as_deref(),
         }
     }
-}
-
-fn excerpt(place: &Place, lines: &[Line]) -> ExcerptJson {
-    let lines = lines.iter().map(|line| ExcerptLine {
-        sign: line.role.sign(),
-        number: line.number,
-        text: &line.text,
-        focus: line.focus.clone(),
-    });
-    ExcerptJson::new(&place.path, &lines.collect::<Vec<_>>())
 }
 
 /// The patches of these findings as one, if there are any.
@@ -144,7 +161,7 @@ impl PatchJson {
             let (header, body) = hunk.split_once('\n')?;
             let start = |range: &str| range.split(',').next()?.parse().ok();
             let (old, new) = header.split_once(" +")?;
-            Some(ExcerptJson::of_diff(&finding.missed.path, body, start(old)?, start(new)?))
+            Some(ExcerptJson::of_hunk(&finding.missed.path, body, start(old)?, start(new)?))
         };
         Some(Self { hunks: text.split("\n@@ -").skip(1).map(hunk).collect::<Option<_>>()?, text })
     }

@@ -50,6 +50,8 @@ struct ChangeJson<'a> {
 #[derive(Serialize)]
 struct EditJson {
     reach: Reach,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    keeps_behaviour: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     lacking: Vec<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -71,7 +73,10 @@ impl<'a> StepJson<'a> {
     /// About how much its shifts and edits add.
     pub fn cost_of_changes(event: &Event<'_>) -> usize {
         let cost = |change: &Change| {
-            let edit = |edit: &Edit| 15 + 3 * change.lacking.len() + ExcerptJson::cost(edit.diff().len());
+            let edit = |edit: &Edit| {
+                let code = edit.lines.iter().map(|line| line.text.len() + 1).sum();
+                40 + 3 * (edit.lacking.len() + edit.follows.len()) + ExcerptJson::cost(code)
+            };
             40 + change.place.path.len() + shown_edits(change).into_iter().map(edit).sum::<usize>()
         };
         let shifts = event.step.changes.iter().flat_map(shifts).map(|[from, to]| 12 + from.len() + to.len());
@@ -85,9 +90,10 @@ impl<'a> StepJson<'a> {
         let change = |change: &'a Change| {
             let edit = |edit: &Edit| EditJson {
                 reach: edit.reach,
-                lacking: change.lacking.iter().filter_map(lane).collect(),
-                follows: change.follows.iter().filter_map(lane).collect(),
-                code: ExcerptJson::of_diff(&change.place.path, &edit.diff(), edit.old_line, edit.new_line),
+                keeps_behaviour: edit.keeps_behaviour,
+                lacking: edit.lacking.iter().filter_map(lane).collect(),
+                follows: edit.follows.iter().filter_map(lane).collect(),
+                code: ExcerptJson::new(&change.place.path, &edit.lines, edit.omitted),
             };
             let at = lane(&change.lineage)?;
             let (then, last) = ([&*change.place.path, &*change.place.function], &lanes[at].place);

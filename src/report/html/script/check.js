@@ -23,6 +23,7 @@ function checkView(report) {
       checkTitle(report),
       checkLead(report),
     ),
+    report.notices.length > 0 && el("p.verdict", prose(report.notices.map(sentence).join(" "))),
     tasks.length > 0 &&
       section(
         passed ? "Worth a look" : "What fails the gate",
@@ -43,7 +44,7 @@ function checkTitle({ findings, passed, fail_on, changed_files }) {
   const result = fail_on ? "Passed" : "Not gated";
   if (openCount(findings)) return `${result}, with ${openTally(findings)}`;
   if (findings.accepted) return `${result}: every missed fix is accepted`;
-  return changed_files ? `${result}: no missed fix was found` : `${result}, with nothing to check`;
+  return changed_files ? `${result}: no missed fix was found` : `${result}, with nothing checked`;
 }
 
 /** @param {CheckReport} report */
@@ -69,12 +70,17 @@ function remedySection({ patch, flags }, failing) {
     ? [
         el(
           "p",
-          prose(`Review the patch, then run \`git apply ${file}\`.`),
+          prose(howToApply(file)),
           byHand > 0 && ` It leaves ${count(byHand, "copy")} to mend by hand.`,
         ),
         patchActions(patch, file),
       ]
-    : el("p", `There is no patch, so mend ${failing.length > 1 ? "each copy" : "the copy"} by hand.`);
+    : el(
+        "p",
+        failing.length > 1
+          ? "There is no patch, and each finding says why. Mend the copies by hand."
+          : whyNoPatch(failing[0]),
+      );
   return el(
     "div.columns.remedy",
     section("Either carry the edits over", null, mend),

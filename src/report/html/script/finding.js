@@ -51,7 +51,7 @@ function findingTask({ forge }, [finding, ...others], page, withCode) {
     "li",
     el("h3", levelTag(level), " ", link(target, prose(headline))),
     el("p", missedLabel(finding)),
-    el("p.reasons", prose(`${capitalised(reasons.join("; "))}.`)),
+    el("p.reasons", prose(sentence(reasons.join("; ")))),
     el(
       "p.faint",
       edited && ["Edited in ", ...edited],
@@ -71,15 +71,23 @@ function findingView(report, id) {
   const { listed } = report.findings;
   const finding = listed.find((one) => one.id === id);
   if (!finding) return notFound("missed fix");
-  const { state, made, closed, days, genealogy } = finding;
+  const { state, made, closed, days, genealogy, changed_now } = finding;
   const list = findingList(report);
   const { back, pager } = listTrail(list, finding, { state });
   const sameCommit = listed.filter((one) => one !== finding && commitKey(one) === commitKey(finding));
   const content = [
     heading([back, el("code", id), levelTag(finding.level), stateTag(state), pager], prose(finding.headline)),
+    state === "accepted" && el("p.verdict", el("b", "Accepted: "), finding.accepted),
     facts([
       [state === "open" ? "To fix" : "The copy", missedLabel(finding)],
       ["Edited in", momentView(report.forge, made)],
+      [
+        "The edited function now",
+        changed_now &&
+          !closed &&
+          changed_now.path !== finding.changed.path &&
+          pathLabel(changed_now.path, changed_now.start_line),
+      ],
       ["Caught up in", closed && momentView(report.forge, closed)],
       [closed ? "Stood for" : "Has stood for", days !== null && duration(days)],
       ["Genealogy", report.kind === "scan" && genealogy && genealogyLink(report, genealogy, made.release)],
@@ -89,7 +97,7 @@ function findingView(report, id) {
       "div.columns",
       section(
         "Why it is reported",
-        `The evidence scores ${finding.score.toFixed(2)} out of 1.`,
+        `The chance that a maintainer would take the change is ${chance(finding.score)}.`,
         notes(finding.reasons.map(capitalised)),
       ),
       state === "open" &&
@@ -100,6 +108,7 @@ function findingView(report, id) {
         ),
     ),
     state === "open" && patchSection(finding),
+    gotSection(finding),
     sameCommit.length > 0 &&
       section(
         `The same ${made.commit ? "commit" : "edit"} also missed`,
@@ -141,13 +150,33 @@ function patchActions(patch, file) {
   );
 }
 
+/** @param {string} file */
+function howToApply(file) {
+  return `Review the patch, then run \`git apply ${file}\` at the project’s root.`;
+}
+
 /** @param {Finding} finding */
-function patchSection({ id, patch, missed }) {
-  if (!patch) return section("The patch", "There is none, so this copy must be mended by hand.");
+function whyNoPatch({ no_patch }) {
+  return prose(`There is no patch${no_patch ? `: ${no_patch}` : ""}. Mend this copy by hand.`);
+}
+
+/** @param {Finding} finding */
+function gotSection({ got: [places, total] }) {
+  const items = places.map((place) =>
+    el("li", el("code", place.function), " ", pathLabel(place.path, place.start_line)),
+  );
+  const more = total > places.length && el("li", `and ${number(total - places.length)} more`);
+  return total > 0 && section("Other places that have the edit", null, el("ul.notes", items, more));
+}
+
+/** @param {Finding} finding */
+function patchSection(finding) {
+  const { id, patch, missed } = finding;
+  if (!patch) return section("The patch", whyNoPatch(finding));
   const file = `${id}.patch`;
   return section(
     "The patch",
-    prose(`The edit, carried over with the copy’s own names. Review it, then run \`git apply ${file}\`.`),
+    prose(`The edit, carried over with the copy’s own names. ${howToApply(file)}`),
     codePanel(
       [pathLabel(missed.path), patchActions(patch.text, file)],
       patch.hunks.map(excerptView),

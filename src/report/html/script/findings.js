@@ -74,7 +74,12 @@ function findingColumns(page, dated) {
       style: "main",
       cell: (finding) => [
         link(itemAddress(page, finding.id), prose(finding.headline)),
-        el("div.detail", missedLabel(finding), finding.state !== "open" && stateTag(finding.state)),
+        el(
+          "div.detail",
+          missedLabel(finding),
+          finding.state !== "open" && stateTag(finding.state),
+          finding.accepted,
+        ),
       ],
       key: (finding) => finding.missed.path,
     },
@@ -140,10 +145,10 @@ function findingList({ kind, findings: { listed, cut } }) {
     // A search looks through every state, until one is chosen.
     const wanted = state.read(settings, words && "any");
     /** @param {Finding} finding */
-    const isFound = ({ id, headline, missed, changed, copy, edit, made, closed }) => {
+    const isFound = ({ id, headline, missed, changed, copy, edit, made, closed, accepted }) => {
       const moments = [made, closed].flatMap((one) => (one ? [one.subject, one.commit, one.release] : []));
       const places = [missed, changed, markedPlace(missed, copy), markedPlace(changed, edit)];
-      return matches(words, [id, headline, ...moments], places);
+      return matches(words, [id, headline, accepted, ...moments], places);
     };
     return listed.filter(
       (finding) =>

@@ -37,7 +37,10 @@ function overviewView(report) {
     tasks.length > 0 &&
       section(
         "Mend these first",
-        ["The strongest evidence, one place for each commit. ", link(address("fixes"), "All missed fixes →")],
+        [
+          `Of ${count(commits.length, "fix")} that missed a copy, those with the strongest evidence. `,
+          link(address("fixes"), "All missed fixes →"),
+        ],
         el("ul.tasks", tasks),
       ),
     harmfulSection(

@@ -97,15 +97,15 @@ function laneList(lanes = []) {
  */
 function changeView(copy, { edits, then }) {
   const [file, name] = then ?? [copy.file, copy.name];
-  const reaches = edits.map(
-    ({ reach, lacking, follows }) =>
-      ({
-        all: ["info", "As in the other copies"],
-        late: ["good", `Catches up with ${laneList(follows)}`],
-        own_code: ["", `Not in ${laneList(lacking)}, which never had this code`],
-        shared_code: ["warn", `Not in ${laneList(lacking)}, though the code was shared`],
-      })[reach],
-  );
+  const reaches = edits.map(({ reach, lacking, follows, keeps_behaviour }) => {
+    const [tone, words] = {
+      all: ["info", "As in the other copies"],
+      late: ["good", `Catches up with ${laneList(follows)}`],
+      own_code: ["", `Not in ${laneList(lacking)}, where this code differs`],
+      shared_code: ["warn", `Not in ${laneList(lacking)}, though the code was shared`],
+    }[reach];
+    return keeps_behaviour ? ["", `${words}; it keeps behaviour`] : [tone, words];
+  });
   return codePanel(
     [laneBadge(copy.lane), el("code", name), pathLabel(file)],
     edits.map((edit, at) => {

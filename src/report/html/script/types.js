@@ -26,6 +26,8 @@
  * @property {string} headline
  * @property {Place} changed
  * @property {Place} missed
+ * @property {?Place} changed_now The edited function, as it is now.
+ * @property {[Place[], number]} got The first few other places that have the edit, and how many there are.
  * @property {Moment} made
  * @property {?Moment} closed
  * @property {?number} days
@@ -34,6 +36,8 @@
  * @property {Excerpt} edit
  * @property {Excerpt} copy
  * @property {?{text: string, hunks: Excerpt[]}} patch
+ * @property {?string} no_patch
+ * @property {?string} accepted The reason.
  */
 
 /**
@@ -49,7 +53,7 @@
  * @typedef {object} Change
  * @property {number} lane
  * @property {string[]} [then] The copy's path and function in this release, unless they are its lane's.
- * @property {(Excerpt & {reach: Reach, lacking?: number[], follows?: number[]})[]} edits
+ * @property {(Excerpt & {reach: Reach, keeps_behaviour?: true, lacking?: number[], follows?: number[]})[]} edits
  *
  * @typedef {"all" | "late" | "own_code" | "shared_code"} Reach
  */
@@ -132,6 +136,7 @@
  * @property {?Level} fail_on
  * @property {number} changed_files
  * @property {boolean} passed
+ * @property {string[]} notices
  * @property {?string} patch For all the findings that fail the gate.
  * @property {string[]} omissions
  * @property {Findings} findings

@@ -57,6 +57,14 @@ function capitalised(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/**
+ * Some words with a capital and a full stop.
+ * @param {string} words
+ */
+function sentence(words) {
+  return capitalised(words).replace(/[^.]$/, "$&.");
+}
+
 /** @param {string} pattern */
 function patternName(pattern) {
   return pattern.replace("_", " ");
