@@ -32,8 +32,9 @@ function stepView(report, genealogy, copies, step) {
       el(
         "li.callout",
         levelTag(finding.level),
+        " ",
         link(itemAddress("fixes", finding.id), prose(finding.headline)),
-        missedLabel(finding),
+        " ",
         finding.state !== "open" && stateTag(finding.state),
       ),
     );
