@@ -79,6 +79,7 @@ pub fn upstream(
         patch: patch_text(
             findings.iter().filter(|finding| fail_on.is_some_and(|least| finding.level >= least)),
         ),
+        notices: &[],
         omissions: Vec::new(),
         findings: FindingsJson::new(findings, &[], accepted),
         new_groups: None,
