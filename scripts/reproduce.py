@@ -12,20 +12,26 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from string import Template
 from typing import Any
 
+import clone_fixes
+import promise_agreement
+
 Json = dict[str, Any]
 
 NASA = ("CM1", "KC1", "KC3", "MC1", "MW1", "PC1", "PC2", "PC3", "PC4", "PC5")
 SCORES = {"accuracy": "accuracy", "precision": "precision", "recall": "recall", "f1": "F1", "auc": "AUC", "g_mean": "G-mean"}
+SCORES |= {"mcc": "MCC", "pr_auc": "PR-AUC", "recall_at_20": "recall at 20%"}
 BASELINES = ("*flag everything*", "*best single feature*")
 SAMPLE_ROWS = 3000
 # Searching round six learners is the dearest run, so it judges subsets on fewer rows and folds.
 LIGHT_SEARCH = "sffs:rows=600,folds=3"
-HALSTEAD = "static_halstead_*"
+HALSTEAD = "static_own_halstead_*"
+YEAR = f"{clone_fixes.HORIZON_DAYS}d"
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,10 @@ class Tool:
         words = [str(arg) for arg in args]
         print("clonefate", *words, file=sys.stderr, flush=True)
         return subprocess.run([str(self.binary), *words], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def succeeds(self, *args: object) -> bool:
+        """Whether a command can be done."""
+        return subprocess.run([str(self.binary), *map(str, args)], check=False, capture_output=True).returncode == 0
 
     def learn(self, command: str, *args: object) -> Json:
         """The result of a `learn` subcommand."""
@@ -122,21 +132,22 @@ def paper_a(tool: Tool, data: Path) -> dict[str, str]:
 
 def paper_b(tool: Tool, samples: Sequence[Path]) -> dict[str, str]:
     """IGR-SFFS on the clone datasets."""
+    both = partial(tool.both, "--features", "paper-b")
     scores = ("accuracy", "f1", "auc")
-    runs = [tool.both(path, "--recipe", "igr-sffs", "--learner", "c45") for path in samples]
+    runs = [both(path, "--recipe", "igr-sffs", "--learner", "c45") for path in samples]
     rivals = [
-        [tool.both(path, "--step", step, "--learner", "c45") for path in samples]
+        [both(path, "--step", step, "--learner", "c45") for path in samples]
         for step in ("pearson", "gain-ratio", LIGHT_SEARCH.replace("sffs", "best-first"))
     ]
     learners = "naive-bayes,knn,c45,ripper,bagging:rounds=5,random-forest:trees=10"
-    searched = tool.both(*samples, "--step", "gain-ratio", "--step", LIGHT_SEARCH, "--learner", learners)
+    searched = both(*samples, "--step", "gain-ratio", "--step", LIGHT_SEARCH, "--learner", learners)
     for result in searched["results"] + searched["honest"]["results"]:
         result["name"] = result["name"].replace(f"gain-ratio + {LIGHT_SEARCH}", "igr-sffs")
     return {
         "b_systems": by_system([path.stem for path in samples], runs, scores),
         "b_kept": f"{fmean(run['results'][0]['features'] for run in runs):.1f} of {len(runs[0]['data']['features'])}",
         "b_selectors": compare([runs, *rivals], scores),
-        "b_learners": compare([[searched], [tool.both(*samples, "--learner", learners)]], scores),
+        "b_learners": compare([[searched], [both(*samples, "--learner", learners)]], scores),
         "b_verdict": verdict(runs),
     }
 
@@ -165,7 +176,7 @@ def paper_d(tool: Tool, samples: Sequence[Path]) -> dict[str, str]:
     """The SVM on the clone datasets."""
     scores = ("precision", "recall", "auc")
     groups = [word for group in ("static_*", HALSTEAD, "evolution_*") for word in ("--leave-out", group)]
-    runs = [tool.both(path, "--recipe", "svm-harm", "--learner", "logistic", *groups) for path in samples]
+    runs = [tool.both(path, "--features", "paper-d", "--recipe", "svm-harm", "--learner", "logistic", *groups) for path in samples]
     return {
         "d_systems": by_system([path.stem for path in samples], runs, scores),
         "d_table": compare([runs], scores),
@@ -190,31 +201,80 @@ def paper_e(tool: Tool, data: Path) -> dict[str, str]:
     }
 
 
-def sample(tool: Tool, repo: Path, work: Path) -> Path:
-    """Exports a repository, and keeps whole genealogies, in the order of a hash, up to SAMPLE_ROWS rows."""
-    exported, sampled = work / f"{repo.name}.all.csv", work / f"{repo.name}.csv"
-    tool.run("export", repo, "-o", exported, "--quiet")
-    with exported.open(newline="", encoding="utf-8") as source:
+def export(tool: Tool, repo: Path, file: Path, *flags: object) -> Path:
+    """Exports a repository to a file."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    tool.run("export", repo, "-o", file, "--quiet", *flags)
+    return file
+
+
+def sample(file: Path, key: str) -> Path:
+    """Cuts a dataset down to whole genealogies or units, in the order of a hash of `key`, up to SAMPLE_ROWS rows."""
+    with file.open(newline="", encoding="utf-8") as source:
         header, *rows = csv.reader(source)
-    column = header.index("genealogy")
+    column = header.index(key)
     sizes, kept, room = Counter(row[column] for row in rows), set(), SAMPLE_ROWS
-    for genealogy in sorted(sizes, key=lambda name: zlib.crc32(name.encode())):
-        room -= sizes[genealogy]
+    for name in sorted(sizes, key=lambda name: zlib.crc32(name.encode())):
+        room -= sizes[name]
         if room < 0:
             break
-        kept.add(genealogy)
-    with sampled.open("w", newline="", encoding="utf-8") as target:
+        kept.add(name)
+    with file.open("w", newline="", encoding="utf-8") as target:
         csv.writer(target).writerows([header, *(row for row in rows if row[column] in kept)])
-    return sampled
+    return file
+
+
+def units(tool: Tool, repo: Path, file: Path) -> Path:
+    """A sample of a repository's classes, or of its files if it has next to no class."""
+    export(tool, repo, file, "--rows", "class", "--horizon", YEAR)
+    if json.loads(Path(f"{file}.manifest.json").read_text(encoding="utf-8"))["rows"] < SAMPLE_ROWS:
+        export(tool, repo, file, "--rows", "file", "--horizon", YEAR)
+    return sample(file, "name")
+
+
+def defects(tool: Tool, samples: Sequence[Path]) -> dict[str, str]:
+    """Methods A, C and E on the repositories' own classes and files."""
+    recipes = ("rmio-su-c45", "evolution-adaboost", "rsmote-pca-vote")
+    learnable = [path for path in samples if tool.succeeds("learn", "evaluate", path, "--learner", "naive-bayes", "--evolution")]
+    runs = [tool.learn("evaluate", path, "--recipe", ",".join(recipes), "--learner", "random-forest") for path in learnable]
+
+    def row(path: Path, run: Json) -> list[str]:
+        kind = json.loads(Path(f"{path}.manifest.json").read_text(encoding="utf-8"))["row"]
+        aucs = [mean([outcome["scores"]["auc"]]) for outcome in (*run["results"], run["baselines"][1])]
+        return [path.stem, kind, f"{run['data']['positives']:,} of {run['data']['rows']:,}", *aucs]
+
+    header = ["system", "rows", "defective", *(f"`{name}`" for name in (*recipes, "random-forest")), BASELINES[1]]
+    return {
+        "own_systems": table(header, map(row, learnable, runs)),
+        "own_table": compare([runs], ("f1", "auc", "mcc", "pr_auc", "recall_at_20")),
+    }
+
+
+def clones_and_fixes(tool: Tool, repos: Sequence[Path], work: Path) -> dict[str, str]:
+    """Whether functions in inconsistently changed clones get more fixes."""
+    flags = ("--rows", "function", "--horizon", YEAR)
+    projects = {repo.name: clone_fixes.read(export(tool, repo, work / "functions.csv", *flags)) for repo in repos}
+    return {"fixes_table": table(*clone_fixes.compare(projects))}
+
+
+def agreement(tool: Tool, data: Path, repos: Sequence[Path], work: Path) -> dict[str, str]:
+    """The class rows against the PROMISE tables, for the repositories that have those releases."""
+    rows = []
+    for tags, tables in promise_agreement.SERIES.items():
+        flags = ["--until", tags[-1], *(word for tag in tags for word in ("--tags", tag))]
+        for repo in (repo for repo in repos if tool.succeeds("releases", repo, *flags)):
+            file = export(tool, repo, work / "promise.csv", "--rows", "class", "--horizon", 1, "--no-default-excludes", *flags)
+            rows += [promise_agreement.agreement(file, tag, data / "promise" / f"{name}.csv") for tag, name in zip(tags, tables)]
+    return {"agreement_table": table(promise_agreement.HEADER, rows)}
 
 
 def main() -> None:
     """Writes the page."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds nasa, promise and smells")
-    parser.add_argument("repos", type=Path, nargs="?", help="a folder of git repositories, for papers B and D")
+    parser.add_argument("repos", type=Path, nargs="?", help="a folder of git repositories")
     parser.add_argument("--clonefate", type=Path, default=Path("target/release/clonefate"), help="the binary")
-    parser.add_argument("--work", type=Path, default=Path("target/reproduce"), help="where clone datasets go")
+    parser.add_argument("--work", type=Path, default=Path("target/reproduce"), help="where datasets go")
     parser.add_argument("-o", "--output", type=Path, default=Path("docs/reproduction.md"), help="the page")
     args = parser.parse_args()
     if absent := [name for name in ("nasa", "promise", "smells") if not (args.data / name).is_dir()]:
@@ -225,9 +285,12 @@ def main() -> None:
     values |= {"sample_rows": f"{SAMPLE_ROWS:,}", "light_search": LIGHT_SEARCH}
     values |= paper_a(tool, args.data) | paper_c(tool, args.data) | paper_e(tool, args.data)
     if args.repos:
-        args.work.mkdir(parents=True, exist_ok=True)
-        samples = [sample(tool, repo, args.work) for repo in sorted(args.repos.iterdir()) if repo.is_dir()]
-        values |= paper_d(tool, samples) | paper_b(tool, samples)
+        repos = [repo for repo in sorted(args.repos.iterdir()) if repo.is_dir()]
+        files = {kind: [(repo, args.work / kind / f"{repo.name}.csv") for repo in repos] for kind in ("groups", "copies", "units")}
+        values |= paper_b(tool, [sample(export(tool, *pair), "genealogy") for pair in files["groups"]])
+        values |= paper_d(tool, [sample(export(tool, *pair, "--rows", "fragment"), "genealogy") for pair in files["copies"]])
+        values |= defects(tool, [units(tool, *pair) for pair in files["units"]])
+        values |= clones_and_fixes(tool, repos, args.work) | agreement(tool, args.data, repos, args.work)
     args.output.write_text(template.substitute(values), encoding="utf-8")
 
 

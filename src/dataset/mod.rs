@@ -1,5 +1,7 @@
 //! The labelled dataset: one row for each genealogy and release.
 
+pub(crate) mod units;
+
 use rayon::prelude::*;
 
 use crate::config::Horizon;

@@ -1,6 +1,7 @@
 //! The languages that clonefate reads. Each is a profile under `grammars/`, a tree-sitter grammar
 //! and a line in the registry here.
 
+mod classes;
 mod grammar;
 mod pattern;
 mod profile;
@@ -9,6 +10,7 @@ mod vocabulary;
 
 use std::sync::{LazyLock, OnceLock};
 
+pub(crate) use classes::ClassRules;
 pub(crate) use grammar::{Grammar, NodeRole, Role};
 pub(crate) use pattern::Patterns;
 pub(crate) use profile::{Escape, Fence, Profile, StringRule, TokenRules, Words};

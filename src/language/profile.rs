@@ -47,6 +47,8 @@ pub struct Profile {
     pub extends: Option<String>,
     pub extensions: Words,
     pub dialect: Option<Dialect>,
+    #[serde(default)]
+    pub classes: super::classes::ClassRules,
     pub tokens: TokenRules,
     pub pieces: PieceRules,
     pub contexts: Contexts,

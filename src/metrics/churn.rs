@@ -15,7 +15,7 @@ const USUAL: usize = 1;
 /// The metrics of change. A rate is a mean over the releases so far, with weights that halve every
 /// 3 releases (recent) or every 20 (usual).
 #[rustfmt::skip]
-pub const CHURN: &[Metric<Around>] = &[
+pub const CHURN: &[Metric<GroupChurn>] = &[
     metric("evolution_copy_age", "Releases since the youngest copy was written, or since the first release.", |a| a.since(|c| c.born)),
     metric("evolution_copy_quiet", "Releases since a copy was last edited or written.", |a| a.since(|c| c.born.max(c.edits.depth))),
     metric("evolution_copy_edits", "Releases that edited a copy, summed over the copies, also from before they were grouped.", |a| a.copies.iter().map(|c| c.count as f32).sum()),
@@ -97,22 +97,22 @@ impl Area {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Tempo {
+struct ProjectRates {
     code: Area,
     inconsistent: Rate,
     days: Rate,
 }
 
 /// What [`CHURN`] is read from: a group's copies, and for each its file and its folder.
-pub struct Around {
+pub struct GroupChurn {
     depth: u32,
     copies: Vec<CopyPast>,
     files: Vec<Area>,
     folders: Vec<Area>,
-    project: Tempo,
+    project: ProjectRates,
 }
 
-impl Around {
+impl GroupChurn {
     /// Releases since the latest of the copies' events; unknown in a first release.
     fn since(&self, event: fn(&CopyPast) -> u32) -> f32 {
         if self.depth == 0 { f32::NAN } else { self.depth as f32 - most(&self.copies, |c| event(c) as f32) }
@@ -126,7 +126,7 @@ pub struct Churn<'a> {
     copies: FxHashMap<LineageId, CopyPast>,
     files: FxHashMap<&'a str, Area>,
     folders: FxHashMap<&'a str, Area>,
-    project: Tempo,
+    project: ProjectRates,
 }
 
 impl<'a> Churn<'a> {
@@ -177,7 +177,7 @@ impl<'a> Churn<'a> {
     pub fn values(&self, group: &Group) -> impl Iterator<Item = f32> {
         let area = |areas: &FxHashMap<&str, Area>, path: &str| areas.get(path).copied().unwrap_or_default();
         let members = || group.members.iter();
-        let around = Around {
+        let around = GroupChurn {
             depth: self.depth,
             copies: members().map(|m| self.copies.get(&m.lineage).copied().unwrap_or_default()).collect(),
             files: members().map(|m| area(&self.files, &m.place.path)).collect(),

@@ -15,13 +15,13 @@ const HALF_LIFE_SECONDS: f32 = 180.0 * 86_400.0;
 
 /// The metrics of commits. A file's latest commits are its last 16 that touched at most 30 source files.
 #[rustfmt::skip]
-pub const COMMITS: &[Metric<Logged>] = &[
+pub const COMMITS: &[Metric<GroupCommits>] = &[
     metric("evolution_commits", "Commits so far to a copy's file (highest).", |l| most(&l.files, |f| f.commits as f32)),
     metric("evolution_commits_recent", "The same, with a commit's weight halving every 180 days (highest).", |l| most(&l.files, |f| f.weight(l.now))),
     metric("evolution_commits_fixes", "Commits so far to a copy's file whose subject speaks of a fix or a fault (highest).", |l| most(&l.files, |f| f.fixes as f32)),
     metric("evolution_commits_authors", "Authors of the files' latest commits.", |l| l.latest().map(|c| c.author).collect::<FxHashSet<_>>().len() as f32),
     metric("evolution_commits_owners", "Distinct owners of the files. The owner wrote most of a file's latest commits.", |l| l.files.iter().filter_map(|f| f.owner()).collect::<FxHashSet<_>>().len() as f32),
-    metric("evolution_commits_shared", "Share of the files' latest commits that touched two or more of them; unknown for one file.", Logged::shared),
+    metric("evolution_commits_shared", "Share of the files' latest commits that touched two or more of them; unknown for one file.", GroupCommits::shared),
 ];
 
 #[derive(Clone, Copy)]
@@ -58,12 +58,12 @@ impl Log {
 }
 
 /// What [`COMMITS`] is read from: the logs of a group's distinct files.
-pub struct Logged {
+pub struct GroupCommits {
     now: i64,
     files: Vec<Arc<Log>>,
 }
 
-impl Logged {
+impl GroupCommits {
     fn latest(&self) -> impl Iterator<Item = &Touch> {
         self.files.iter().flat_map(|file| &file.latest)
     }
@@ -121,6 +121,6 @@ impl<'a> Logs<'a> {
     pub fn values(&self, group: &Group) -> impl Iterator<Item = f32> {
         let files = group.members.chunk_by(|a, b| a.place.path == b.place.path);
         let logs = files.map(|copies| self.files.get(&*copies[0].place.path).cloned().unwrap_or_default());
-        values(COMMITS, self.now.map(|now| Logged { now, files: logs.collect() }))
+        values(COMMITS, self.now.map(|now| GroupCommits { now, files: logs.collect() }))
     }
 }

@@ -9,7 +9,7 @@ use crate::model::{GenealogyId, Group, Pattern, ReleaseRecord, Step};
 
 /// The metrics of a genealogy. A change is a step that edits a copy.
 #[rustfmt::skip]
-pub const EVOLUTION: &[Metric<Lived>] = &[
+pub const EVOLUTION: &[Metric<GenealogyAtRelease>] = &[
     metric("evolution_age", "Releases since the genealogy's first.", |p| p.age() as f32),
     metric("evolution_age_days", "Days since then.", |p| p.days_since(p.life.born)),
     metric("evolution_changes", "Steps in which a copy was edited.", |p| p.life.changes.len() as f32),
@@ -29,20 +29,20 @@ pub const EVOLUTION: &[Metric<Lived>] = &[
 
 /// A release, by how many came before it on its line and by its date.
 #[derive(Clone, Copy, Debug, Default)]
-struct Moment {
+struct ReleaseTime {
     depth: u32,
     date: Option<i64>,
 }
 
 #[derive(Clone, Debug)]
-struct Life {
-    born: Moment,
-    changes: Vec<Moment>,
+struct GenealogyHistory {
+    born: ReleaseTime,
+    changes: Vec<ReleaseTime>,
     patterns: [u32; Pattern::ALL.len()],
 }
 
-impl Life {
-    fn take(&mut self, step: &Step, now: Moment) {
+impl GenealogyHistory {
+    fn take(&mut self, step: &Step, now: ReleaseTime) {
         step.patterns.iter().for_each(|&pattern| self.patterns[pattern as usize] += 1);
         self.changes.extend(step.is_edit().then_some(now));
     }
@@ -50,12 +50,12 @@ impl Life {
 
 /// A genealogy's life as of one release.
 #[derive(Clone, Debug)]
-pub struct Lived {
-    life: Arc<Life>,
-    now: Moment,
+pub struct GenealogyAtRelease {
+    life: Arc<GenealogyHistory>,
+    now: ReleaseTime,
 }
 
-impl Lived {
+impl GenealogyAtRelease {
     fn age(&self) -> u32 {
         self.now.depth - self.life.born.depth
     }
@@ -64,11 +64,11 @@ impl Lived {
         self.life.changes.iter().filter(|change| 2 * (self.now.depth - change.depth) < self.age()).count()
     }
 
-    fn last_change(&self) -> Moment {
+    fn last_change(&self) -> ReleaseTime {
         self.life.changes.last().copied().unwrap_or(self.life.born)
     }
 
-    fn days_since(&self, then: Moment) -> f32 {
+    fn days_since(&self, then: ReleaseTime) -> f32 {
         self.now.date.zip(then.date).map_or(f32::NAN, |(now, then)| ((now - then).max(0) / 86_400) as f32)
     }
 
@@ -79,21 +79,21 @@ impl Lived {
 
 /// The genealogies of one line of releases.
 #[derive(Clone, Default)]
-pub struct Lives {
-    now: Moment,
-    lives: FxHashMap<GenealogyId, Arc<Life>>,
+pub struct GenealogyHistories {
+    now: ReleaseTime,
+    lives: FxHashMap<GenealogyId, Arc<GenealogyHistory>>,
 }
 
-impl Lives {
+impl GenealogyHistories {
     /// Takes in the next release.
     pub fn take(&mut self, before: Option<&ReleaseRecord>, record: &ReleaseRecord) {
-        let now = Moment { depth: self.now.depth + u32::from(before.is_some()), date: record.info.date };
+        let now = ReleaseTime { depth: self.now.depth + u32::from(before.is_some()), date: record.info.date };
         let lived = |step: &Step| {
             // A group that split off inherits the past of the one that it left.
             let goes_on = before.is_some_and(|before| before.group(step.genealogy).is_some());
             let heir_of = step.parents.first().filter(|_| !goes_on).unwrap_or(&step.genealogy);
-            let fresh = || Life { born: now, changes: Vec::new(), patterns: Default::default() };
-            let mut life = self.lives.get(heir_of).map_or_else(fresh, |life| Life::clone(life));
+            let fresh = || GenealogyHistory { born: now, changes: Vec::new(), patterns: Default::default() };
+            let mut life = self.lives.get(heir_of).map_or_else(fresh, |life| GenealogyHistory::clone(life));
             life.take(step, now);
             (step.genealogy, Arc::new(life))
         };
@@ -106,6 +106,6 @@ impl Lives {
     /// The values of [`EVOLUTION`] for a group of the last release taken in.
     pub fn values(&self, group: &Group) -> impl Iterator<Item = f32> {
         let life = self.lives.get(&group.genealogy);
-        values(EVOLUTION, life.map(|life| Lived { life: life.clone(), now: self.now }))
+        values(EVOLUTION, life.map(|life| GenealogyAtRelease { life: life.clone(), now: self.now }))
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::ratio;
-use crate::model::{Fragment, ParsedFile, TokenSlice, token_id};
+use crate::model::{ParsedFile, Span, TokenSlice, token_id};
 
 /// The counts behind Halstead's measures (Elements of Software Science, 1977). Names and literals
 /// are operands. Every other token is an operator, and a pair of brackets is one.
@@ -16,10 +16,11 @@ pub struct Halstead {
 }
 
 impl Halstead {
-    pub fn of(tokens: TokenSlice<'_>) -> Self {
+    pub fn of(runs: &[TokenSlice<'_>]) -> Self {
         let closers = [b")", b"]", b"}"].map(|closer| token_id(closer));
         let [mut operators, mut operands] = [(); 2].map(|()| (FxHashSet::default(), 0));
-        for (id, kind) in tokens.ids.iter().zip(tokens.kinds).filter(|(id, _)| !closers.contains(id)) {
+        let tokens = runs.iter().flat_map(|run| run.ids.iter().zip(run.kinds));
+        for (id, kind) in tokens.filter(|(id, _)| !closers.contains(id)) {
             let (distinct, total) = if kind.is_word() { &mut operands } else { &mut operators };
             distinct.insert(id);
             *total += 1;
@@ -55,21 +56,32 @@ impl Halstead {
     pub fn effort(&self) -> f32 {
         self.difficulty() * self.volume()
     }
+
+    pub fn level(&self) -> f32 {
+        ratio(1.0, self.difficulty())
+    }
+
+    pub fn time(&self) -> f32 {
+        self.effort() / 18.0
+    }
+
+    pub fn bugs(&self) -> f32 {
+        self.volume() / 3000.0
+    }
 }
 
-/// The share of a fragment's lines that hold a comment.
-pub fn comment_ratio(file: &ParsedFile, fragment: &Fragment) -> f32 {
-    let spans = file.tokens_of(fragment).spans;
-    let (start, end) = (spans[0].start, spans[spans.len() - 1].end);
+/// The lines from the first of some tokens to the last that hold a comment.
+pub fn comment_lines(file: &ParsedFile, spans: &[Span]) -> usize {
+    let (Some(first), Some(last)) = (spans.first(), spans.last()) else { return 0 };
     let newlines = |from: u32, to: u32| {
         memchr::memchr_iter(b'\n', &file.text.as_bytes()[from as usize..to as usize]).count()
     };
-    let comments = &file.comments[file.comments.partition_point(|comment| comment.start < start)..];
+    let comments = &file.comments[file.comments.partition_point(|comment| comment.start < first.start)..];
     let (mut lines, mut last_end) = (0, None);
-    for comment in comments.iter().take_while(|comment| comment.end <= end) {
+    for comment in comments.iter().take_while(|comment| comment.end <= last.end) {
         let shares_a_line = last_end.is_some_and(|last| newlines(last, comment.start) == 0);
         lines += newlines(comment.start, comment.end) + usize::from(!shares_a_line);
         last_end = Some(comment.end);
     }
-    lines as f32 / (fragment.end_line - fragment.start_line + 1) as f32
+    lines
 }

@@ -1,18 +1,16 @@
 //! The static metrics of a group.
 
-use std::sync::RwLock;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fragment::{Halstead, comment_ratio};
+use super::code::{CodeMeasures, Meter};
+use super::fragment::Halstead;
 use super::{Metric, folder, mean, metric, most, ratio, values};
 use crate::detect::Clones;
-use crate::model::{CloneType, Control, FragmentRef, Kind, LanguageId, Metrics, Snapshot, SyntaxCounts};
-use crate::parse;
+use crate::model::{CloneType, Kind, Metrics, Snapshot, SyntaxCounts};
 
 /// The static metrics, in the order of [`Group::metrics`](crate::model::Group::metrics).
 #[rustfmt::skip]
-pub const STATIC: &[Metric<Measured>] = &[
+pub const STATIC: &[Metric<GroupMeasures>] = &[
     metric("static_copies", "Copies in the group.", |g| g.copies.len() as f32),
     metric("static_total_tokens", "Tokens of all copies.", |g| g.copies.iter().map(|c| c.tokens).sum()),
     metric("static_total_lines", "Lines of all copies.", |g| g.copies.iter().map(|c| c.lines).sum()),
@@ -28,12 +26,12 @@ pub const STATIC: &[Metric<Measured>] = &[
     metric("static_functions", "Distinct names of the functions that are or hold the copies.", |g| g.functions as f32),
     metric("static_files", "Files that hold a copy.", |g| g.files as f32),
     metric("static_folders", "Folders that hold a copy.", |g| g.folders as f32),
-    metric("static_enclosing_control", "The control structure round most copies: 0 none, 1 branch, 2 loop, 3 switch, 4 try, 5 other.", Measured::enclosing),
+    metric("static_enclosing_control", "The control structure round most copies: 0 none, 1 branch, 2 loop, 3 switch, 4 try, 5 other.", GroupMeasures::enclosing),
     metric("static_parameters", "Declared parameters (mean); unknown for blocks.", |g| g.syntax(|s| s.parameters.map_or(f32::NAN, |n| n as f32))),
     metric("static_statements", "Statements and local declarations (mean).", |g| g.syntax(|s| s.statements as f32)),
     metric("static_calls", "Calls (mean).", |g| g.syntax(|s| s.calls as f32)),
     metric("static_nesting", "Deepest nesting of control structures (mean).", |g| g.syntax(|s| s.nesting as f32)),
-    metric("static_comment_ratio", "Share of a copy's lines that hold a comment (mean).", |g| g.mean(|c| c.comment_ratio)),
+    metric("static_comment_ratio", "Share of a copy's lines that hold a comment (mean).", |g| g.mean(CodeMeasures::comment_ratio)),
     metric("static_cyclomatic", "One more than the ifs, loops, cases, handlers, conditional expressions, ands and ors (mean).", |g| g.syntax(|s| s.decisions as f32 + 1.0)),
     metric("static_branch_share", "Share of statements that are an if, a loop or a switch (mean).", |g| g.syntax(|s| ratio(s.branches as f32, s.statements as f32))),
     metric("static_halstead_distinct_operators", "n1: distinct keywords and punctuation, a pair of brackets being one (mean).", |g| g.halstead(|h| h.distinct_operators)),
@@ -45,15 +43,15 @@ pub const STATIC: &[Metric<Measured>] = &[
     metric("static_halstead_calculated_length", "n1 log2 n1 + n2 log2 n2 (mean).", |g| g.halstead(Halstead::calculated_length)),
     metric("static_halstead_volume", "V = N log2 n (mean).", |g| g.halstead(Halstead::volume)),
     metric("static_halstead_difficulty", "D = (n1 / 2) (N2 / n2) (mean).", |g| g.halstead(Halstead::difficulty)),
-    metric("static_halstead_level", "1 / D (mean).", |g| g.halstead(|h| ratio(1.0, h.difficulty()))),
+    metric("static_halstead_level", "1 / D (mean).", |g| g.halstead(Halstead::level)),
     metric("static_halstead_effort", "E = D V (mean).", |g| g.halstead(Halstead::effort)),
-    metric("static_halstead_time", "E / 18, in seconds (mean).", |g| g.halstead(|h| h.effort() / 18.0)),
-    metric("static_halstead_bugs", "V / 3000 (mean).", |g| g.halstead(|h| h.volume() / 3000.0)),
+    metric("static_halstead_time", "E / 18, in seconds (mean).", |g| g.halstead(Halstead::time)),
+    metric("static_halstead_bugs", "V / 3000 (mean).", |g| g.halstead(Halstead::bugs)),
 ];
 
 /// What the static metrics of one group are read from.
-pub struct Measured {
-    copies: Vec<MeasuredCopy>,
+pub struct GroupMeasures {
+    copies: Vec<CodeMeasures>,
     clone_type: CloneType,
     similarity: f32,
     files: usize,
@@ -85,49 +83,25 @@ impl Words {
     }
 }
 
-struct MeasuredCopy {
-    tokens: f32,
-    lines: f32,
-    comment_ratio: f32,
-    enclosing: Option<Control>,
-    counts: Counts,
-}
-
-/// What depends on a fragment's tokens alone.
-#[derive(Clone, Copy)]
-struct Counts {
-    syntax: Option<SyntaxCounts>,
-    halstead: Halstead,
-}
-
-impl Measured {
+impl GroupMeasures {
     /// The mean over the copies where the value is known.
-    fn mean(&self, value: impl Fn(&MeasuredCopy) -> f32) -> f32 {
+    fn mean(&self, value: impl Fn(&CodeMeasures) -> f32) -> f32 {
         mean(&self.copies, value)
     }
 
     fn syntax(&self, value: fn(&SyntaxCounts) -> f32) -> f32 {
-        self.mean(|copy| copy.counts.syntax.as_ref().map_or(f32::NAN, value))
+        self.mean(|copy| copy.syntax.as_ref().map_or(f32::NAN, value))
     }
 
     fn halstead(&self, value: fn(&Halstead) -> f32) -> f32 {
-        self.mean(|copy| value(&copy.counts.halstead))
+        self.mean(|copy| value(&copy.halstead))
     }
 
     fn enclosing(&self) -> f32 {
         let mut tally = [0; 6];
-        self.copies
-            .iter()
-            .for_each(|copy| tally[copy.enclosing.map_or(0, |control| control as usize + 1)] += 1);
+        self.copies.iter().for_each(|copy| tally[copy.enclosing] += 1);
         (0..tally.len()).rev().max_by_key(|&code| tally[code]).unwrap_or(0) as f32
     }
-}
-
-/// Measures groups. It counts the syntax of each distinct copy once.
-#[derive(Default)]
-pub struct Meter {
-    known: RwLock<FxHashMap<(LanguageId, u64), Counts>>,
-    counter: parse::Counter,
 }
 
 impl Meter {
@@ -135,8 +109,12 @@ impl Meter {
     pub fn measure(&self, snapshot: &Snapshot, group: &Clones) -> Metrics {
         let paths = || group.fragments.iter().map(|&at| &*snapshot.file(at).path);
         let functions = group.fragments.iter().map(|&at| &*snapshot.fragment(at).name);
-        let measured = Measured {
-            copies: group.fragments.iter().map(|&at| self.copy(snapshot, at)).collect(),
+        let measured = GroupMeasures {
+            copies: group
+                .fragments
+                .iter()
+                .map(|&at| self.fragment(&snapshot.file(at).parsed, snapshot.fragment(at)))
+                .collect(),
             clone_type: group.clone_type,
             similarity: group.similarity,
             files: paths().collect::<FxHashSet<_>>().len(),
@@ -147,29 +125,6 @@ impl Meter {
         };
         Metrics(values(STATIC, Some(measured)).collect())
     }
-
-    fn copy(&self, snapshot: &Snapshot, at: FragmentRef) -> MeasuredCopy {
-        let (file, fragment) = (&snapshot.file(at).parsed, snapshot.fragment(at));
-        let key = (file.language, fragment.hash);
-        let known = self.known.read().ok().and_then(|known| known.get(&key).copied());
-        let counts = known.unwrap_or_else(|| {
-            let counts = Counts {
-                syntax: self.counter.count(file, fragment),
-                halstead: Halstead::of(snapshot.tokens(at)),
-            };
-            if let Ok(mut known) = self.known.write() {
-                known.insert(key, counts);
-            }
-            counts
-        });
-        MeasuredCopy {
-            tokens: fragment.tokens.len() as f32,
-            lines: (fragment.end_line - fragment.start_line + 1) as f32,
-            comment_ratio: comment_ratio(file, fragment),
-            enclosing: fragment.enclosing,
-            counts,
-        }
-    }
 }
 
 #[cfg(test)]
@@ -178,7 +133,8 @@ mod tests {
 
     use super::*;
     use crate::config::Granularity;
-    use crate::model::{BlobId, SourceFile};
+    use crate::model::{BlobId, FragmentRef, SourceFile};
+    use crate::parse;
 
     const CODE: &str = "int f(int a, int b)
 {

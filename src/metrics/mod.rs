@@ -1,14 +1,19 @@
 //! Measures of a group: static ones from its code, and evolution ones from its past.
 
 mod churn;
+pub mod class;
+mod code;
 mod commits;
 mod evolution;
 mod fragment;
 mod group;
+mod package;
 mod past;
 
 pub use churn::LATEST;
-pub use group::{Meter, STATIC};
+pub use code::{CODE, CONTAINER, FRAGMENT, Meter};
+pub use group::STATIC;
+pub use package::Packages;
 pub use past::{Past, pasts};
 
 /// A column of the dataset, and how its value is read from a `T`. NaN stands for unknown.
@@ -20,7 +25,7 @@ pub struct Metric<T> {
     value: fn(&T) -> f32,
 }
 
-const fn metric<T>(name: &'static str, definition: &'static str, value: fn(&T) -> f32) -> Metric<T> {
+pub const fn metric<T>(name: &'static str, definition: &'static str, value: fn(&T) -> f32) -> Metric<T> {
     Metric { name, definition, value }
 }
 
@@ -33,7 +38,7 @@ pub fn columns() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 /// The metrics' values, all unknown where there is nothing to read them from.
-fn values<T>(metrics: &'static [Metric<T>], from: Option<T>) -> impl Iterator<Item = f32> {
+pub fn values<T>(metrics: &'static [Metric<T>], from: Option<T>) -> impl Iterator<Item = f32> {
     // One NaN for all, since values are compared by their bits.
     let value = move |metric: &Metric<T>| from.as_ref().map(metric.value).filter(|value| value.is_finite());
     metrics.iter().map(value).map(|value| value.unwrap_or(f32::NAN))
@@ -51,11 +56,12 @@ fn most<T>(items: &[T], value: impl Fn(&T) -> f32) -> f32 {
     items.iter().map(value).fold(f32::NAN, f32::max)
 }
 
-fn folder(path: &str) -> &str {
+/// The folder of a path.
+pub fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// `part` over `whole`; unknown where there is no whole.
-fn ratio(part: f32, whole: f32) -> f32 {
+pub fn ratio(part: f32, whole: f32) -> f32 {
     if whole > 0.0 { part / whole } else { f32::NAN }
 }

@@ -5,13 +5,13 @@ use rustc_hash::FxHashMap;
 
 use super::churn::Churn;
 use super::commits::Logs;
-use super::evolution::Lives;
+use super::evolution::GenealogyHistories;
 use crate::model::{Group, History};
 
 /// What one line of releases has been through.
 #[derive(Clone, Default)]
 struct Line<'a> {
-    lives: Lives,
+    lives: GenealogyHistories,
     churn: Churn<'a>,
     logs: Logs<'a>,
 }

@@ -66,7 +66,7 @@ impl Project<'_> {
             let from = release.predecessor.map(|at| &releases[at].tree);
             let commits = self.source.commits(from, &release.tree, self.settings)?;
             let commits = commits.into_iter().filter(|commit| !commit.changes.is_empty());
-            Ok(release.commit.is_some().then(|| commits.map(noted).collect()))
+            Ok(release.commit.is_some().then(|| commits.map(|commit| noted(&commit)).collect()))
         };
         let listed: Vec<Result<_, Error>> = releases.par_iter().with_max_len(1).map(list).collect();
         for (record, commits) in self.history.releases.iter_mut().zip(listed) {
@@ -90,11 +90,11 @@ impl Project<'_> {
     }
 }
 
-fn noted(commit: Commit) -> CommitActivity {
+pub(super) fn noted(commit: &Commit) -> CommitActivity {
     CommitActivity {
         time: commit.time,
         author: Digest::default().bytes(commit.recorded_author.to_lowercase()).finish(),
         is_fix: crate::words::is_fix(&commit.subject),
-        paths: commit.changes.into_iter().map(|change| change.path).collect(),
+        paths: commit.changes.iter().map(|change| change.path.clone()).collect(),
     }
 }

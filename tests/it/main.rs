@@ -26,4 +26,5 @@ mod risk;
 mod scan;
 mod store;
 mod support;
+mod units;
 mod upstream;

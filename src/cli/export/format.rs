@@ -7,11 +7,8 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use super::Args;
-use crate::label::LABELS;
-use crate::pipeline::export::Layout;
+use crate::pipeline::export::{Layout, Rows};
 use crate::report::{dataset, graph};
-
-const DEFAULT_LABEL: &str = "label_harmful_next";
 
 /// Each name and alias is also an extension.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -68,12 +65,10 @@ impl Format {
 
     /// Refuses the flags that this format would ignore.
     pub fn target(self, args: &Args) -> Result<Target> {
-        let label = args.label.as_deref().unwrap_or(DEFAULT_LABEL);
-        let label = LABELS.iter().position(|(name, _)| *name == label).context("there is no such label")?;
         let target = match self {
             Self::Csv => Target::Table(dataset::Format::Csv),
             Self::Arff => Target::Table(dataset::Format::Arff),
-            Self::Libsvm => Target::Table(dataset::Format::Libsvm { label }),
+            Self::Libsvm => Target::Table(dataset::Format::Libsvm { label: 0 }),
             Self::Jsonl => Target::Table(dataset::Format::Jsonl),
             Self::Parquet => Target::Table(dataset::Format::Parquet),
             Self::Graphml => Target::Graph(graph::Format::Graphml),
@@ -81,10 +76,20 @@ impl Format {
             Self::Part => Target::Part,
         };
         let is_graph = matches!(target, Target::Graph(_));
+        let layout = args.layout();
+        let is_unit = matches!(layout.rows, Rows::Unit(_));
+        ensure!(
+            is_unit || (args.fix_commits.is_none() && args.labels.is_none()),
+            "--fix-commits and --labels are for --rows function, class or file"
+        );
+        ensure!(
+            !(is_unit && (layout.source || layout.edits)),
+            "--with-source and --with-edits are for --rows group or fragment"
+        );
         let misfits = [
             (args.label.is_some() && self != Self::Libsvm, "--label, since only libsvm has a single label"),
             ((args.with_source || args.with_edits) && self == Self::Libsvm, "--with-source or --with-edits"),
-            (args.layout() != Layout::default() && is_graph, "--rows, --with-source or --with-edits"),
+            (layout != Layout::default() && is_graph, "--rows, --with-source or --with-edits"),
             (args.genealogy.is_some() && !is_graph, "--genealogy, which is for graphml and dot"),
             (args.merge && !matches!(target, Target::Table(_)), "--merge, which writes tables"),
             (args.manifest.is_some() && self == Self::Part, "--manifest; the merge writes one"),
@@ -94,4 +99,17 @@ impl Format {
         }
         Ok(target)
     }
+}
+
+/// `format`, with the label that was asked for if it has a single one.
+pub fn labelled(format: dataset::Format, label: Option<&str>, layout: &Layout) -> Result<dataset::Format> {
+    let dataset::Format::Libsvm { .. } = format else { return Ok(format) };
+    let usual = if matches!(layout.rows, Rows::Unit(_)) { "label_defective" } else { "label_harmful_next" };
+    let (wanted, names): (_, Vec<_>) =
+        (label.unwrap_or(usual), layout.labels().iter().map(|label| label.0).collect());
+    let label = names.iter().position(|&name| name == wanted);
+    let label = label.with_context(|| {
+        format!("these rows have no `{wanted}`; give --label one of {}", names.join(", "))
+    })?;
+    Ok(dataset::Format::Libsvm { label })
 }

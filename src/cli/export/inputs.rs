@@ -91,11 +91,11 @@ impl<'a> Inputs<'a> {
         let mut layout = None;
         self.paths.iter().map(move |path| {
             let exported = part::read(path).map_err(|error| failure(path, &error.into()))??;
-            if *layout.get_or_insert(exported.data.layout) == exported.data.layout {
+            if *layout.get_or_insert_with(|| exported.data.layout.clone()) == exported.data.layout {
                 return Ok(exported);
             }
             let error = anyhow!(
-                "its columns are not the first part's; export both with the same --rows, --with-source and --with-edits"
+                "its columns are not the first part's; export both with the same --rows, --labels, --with-source and --with-edits"
             );
             Err(failure(path, &error))
         })

@@ -9,13 +9,15 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use clap::builder::PossibleValuesParser;
 use rustc_hash::FxHashSet;
 
+use super::learn::flags::{read, read_sheet, spare};
 use super::output;
 use super::shared::Shared;
-use crate::label::LABELS;
-use crate::pipeline::export::{Exported, Failure, Genealogies, Layout, Outcome, Repository, Table, part};
+use crate::pipeline::export::{
+    self, Exported, Failure, FixCommits, Genealogies, Layout, Outcome, OwnLabels, Repository, Table,
+    UnitKind, UnitOptions, part,
+};
 use crate::report::dataset::manifest::Manifest;
 use crate::report::dataset::{self, Writer};
 use crate::report::terminal::count;
@@ -28,9 +30,18 @@ enum Rows {
     #[default]
     #[value(alias = "groups")]
     Group,
-    /// One for each copy in each release, with its group's features and labels
+    /// One for each copy in each release, with its own measures and its group's features and labels
     #[value(alias = "fragments")]
     Fragment,
+    /// One for each function in each release, cloned or not, labelled by the fixes that it gets
+    #[value(alias = "functions")]
+    Function,
+    /// The same for each class
+    #[value(alias = "classes")]
+    Class,
+    /// The same for each file
+    #[value(alias = "files")]
+    File,
 }
 
 #[derive(clap::Args)]
@@ -42,6 +53,7 @@ Examples:
   clonefate export -o clones.csv
   clonefate export --list repos.txt -o clones.parquet
   clonefate export ../curl --rows fragment --with-source --with-edits -o curl.jsonl
+  clonefate export ../ant --rows class --horizon 365d -o classes.csv
   clonefate export --genealogy g3fa9 --format dot | dot -Tsvg > genealogy.svg"
 )]
 pub struct Args {
@@ -69,8 +81,14 @@ pub struct Args {
     /// Add the edits that the copies get in their next step
     #[arg(long)]
     with_edits: bool,
-    /// The label of a LibSVM file [default: label_harmful_next]
-    #[arg(long, value_name = "COLUMN", value_parser = PossibleValuesParser::new(LABELS.map(|(name, _)| name)))]
+    /// The fix commits, one id on each line [default: those whose messages say so]
+    #[arg(long, value_name = "FILE")]
+    fix_commits: Option<PathBuf>,
+    /// A table of your own labels, joined by its column `name`, and by any of `repo`, `release` and `path`
+    #[arg(long, value_name = "TABLE")]
+    labels: Option<PathBuf>,
+    /// The label of a LibSVM file [default: label_harmful_next, or label_defective]
+    #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
     /// In a graph, only this genealogy and those that it split from or merged with
     #[arg(long, value_name = "ID")]
@@ -79,7 +97,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     manifest: Option<PathBuf>,
     /// Join parts into the dataset that one export of their repositories gives
-    #[arg(long, conflicts_with_all = ["releases", "rows", "with_source", "with_edits", "genealogy"])]
+    #[arg(long, conflicts_with_all = ["releases", "rows", "with_source", "with_edits", "genealogy", "fix_commits", "labels"])]
     merge: bool,
     #[command(flatten)]
     shared: Shared,
@@ -87,7 +105,24 @@ pub struct Args {
 
 impl Args {
     fn layout(&self) -> Layout {
-        Layout { by_fragment: self.rows == Rows::Fragment, source: self.with_source, edits: self.with_edits }
+        let rows = match self.rows {
+            Rows::Group => export::Rows::Group,
+            Rows::Fragment => export::Rows::Fragment,
+            Rows::Function => export::Rows::Unit(UnitKind::Function),
+            Rows::Class => export::Rows::Unit(UnitKind::Class),
+            Rows::File => export::Rows::Unit(UnitKind::File),
+        };
+        Layout { rows, source: self.with_source, edits: self.with_edits, own_labels: Vec::new() }
+    }
+
+    fn unit_options(&self) -> Result<UnitOptions> {
+        spare(self.fix_commits.iter().chain(&self.labels), self.output.as_deref())?;
+        let fixes = |file: &Path| anyhow::Ok(FixCommits::parse(&file.display().to_string(), &read(file)?)?);
+        let labels = |file: &Path| anyhow::Ok(OwnLabels::new(&read_sheet(file)?)?);
+        Ok(UnitOptions {
+            fix_commits: self.fix_commits.as_deref().map(fixes).transpose()?,
+            labels: self.labels.as_deref().map(labels).transpose()?,
+        })
     }
 
     /// A device or a pipe has no place beside it for a manifest.
@@ -139,12 +174,23 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         let same = std::path::absolute(output)? == std::path::absolute(manifest)?;
         ensure!(!same, "the manifest would replace the dataset; give --manifest another file");
     }
+    let options = args.unit_options()?;
+    let own_labels = options.labels.as_ref().map(|labels| labels.columns.clone()).unwrap_or_default();
+    let layout = Layout { own_labels, ..args.layout() };
+    if let (Target::Table(format), false) = (&target, args.merge) {
+        format::labelled(*format, args.label.as_deref(), &layout)?;
+    }
     let inputs = Inputs::new(args)?;
     let export = Export { args, inputs: &inputs, format };
     let tables = || {
         inputs.analysed(|project, store| {
+            if let export::Rows::Unit(kind) = layout.rows {
+                return Table::of_units(project, (kind, layout.clone()), &options, |text| {
+                    inputs.notice(text)
+                });
+            }
             project.recall_commits(store)?;
-            Table::export(project, args.layout())
+            Table::of_clones(project, layout.clone())
         })
     };
     match target {
@@ -153,7 +199,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         Target::Graph(format) => {
             let graphs =
                 inputs.analysed(|project, _| Genealogies::export(project, args.genealogy.as_deref()));
-            export.write(graphs, |_| None, |out, _| format.writer(out))
+            export.write(graphs, |_| Ok(None), |out, _| format.writer(out))
         }
         Target::Part => {
             ensure!(inputs.is_single(), "a part holds one repository; export each to a file of its own");
@@ -176,10 +222,11 @@ impl Export<'_> {
         format: dataset::Format,
         tables: impl Iterator<Item = Outcome<Table>>,
     ) -> Result<ExitCode> {
+        let labelled = |layout: &Layout| format::labelled(format, self.args.label.as_deref(), layout);
         self.write(
             tables,
-            |first| Some((format, first.layout)),
-            |out, first| format.writer(out, first.layout),
+            |first| Ok(Some((labelled(&first.layout)?, first.layout.clone()))),
+            |out, first| labelled(&first.layout).map_err(io::Error::other)?.writer(out, &first.layout),
         )
     }
 
@@ -187,7 +234,7 @@ impl Export<'_> {
     fn write<T>(
         &self,
         mut outcomes: impl Iterator<Item = Outcome<T>>,
-        describe: impl FnOnce(&T) -> Option<(dataset::Format, Layout)>,
+        describe: impl FnOnce(&T) -> Result<Option<(dataset::Format, Layout)>>,
         start: impl for<'o> FnOnce(&'o mut (dyn Write + Send), &T) -> io::Result<Box<dyn Writer<T> + 'o>>,
     ) -> Result<ExitCode> {
         let mut contents = Contents::default();
@@ -197,7 +244,7 @@ impl Export<'_> {
                 reason.unwrap_or_else(|| "no repository could be exported, so nothing was written".into())
             );
         };
-        let (table, manifest_file) = (describe(&first.data), self.args.manifest_file());
+        let (table, manifest_file) = (describe(&first.data)?, self.args.manifest_file());
         let mut finished = false;
         let rows = |out: &mut (dyn Write + Send)| {
             let mut writer = start(out, &first.data)?;
@@ -219,6 +266,7 @@ impl Export<'_> {
         })?;
 
         let Contents { repositories, skipped, .. } = &contents;
+        let table = table.as_ref().map(|(format, layout)| (*format, layout));
         let manifest = Manifest { format: &self.format.to_string(), table, repositories, skipped };
         // A closed pipe leaves the dataset unfinished, and then no manifest may call it complete.
         if let Some(file) = manifest_file.filter(|_| finished) {

@@ -61,6 +61,21 @@ fn find<'a>(sheet: &'a Sheet, options: &Options) -> Result<&'a Cells> {
     })
 }
 
+/// A column of truth values or counts, as labels.
+pub fn flags(sheet: &Sheet, column: &str) -> Result<Vec<Option<bool>>> {
+    let flag = |(cell, &line): (&str, &usize)| match sheet.number(cell) {
+        Some(count) => Ok((!count.is_nan()).then_some(count > 0.0)),
+        None if among(POSITIVE_WORDS, cell) || among(NEGATIVE_WORDS, cell) => {
+            Ok(Some(among(POSITIVE_WORDS, cell)))
+        }
+        None => Err(sheet.error_at(
+            line,
+            format!("`{column}` holds `{}`; a label is yes, no, true, false or a count", brief(cell)),
+        )),
+    };
+    sheet.require(column)?.iter().zip(sheet.lines()).map(flag).collect()
+}
+
 /// The class, and each row's label where it has one.
 pub fn read(
     sheets: &[Sheet],

@@ -9,6 +9,7 @@ mod versions;
 use globset::GlobSet;
 use serde::Serialize;
 
+pub use class::flags;
 pub(super) use context::RowTime;
 pub use features::preset;
 pub(super) use versions::{METRICS, for_prediction};

@@ -87,6 +87,16 @@ impl Sheet {
         }
     }
 
+    /// The columns' names, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| column.name.as_str())
+    }
+
+    /// The cells of the column called `name`, as they are written.
+    pub fn cells(&self, name: &str) -> Option<Vec<String>> {
+        self.column(name).map(|cells| cells.iter().map(String::from).collect())
+    }
+
     /// What messages call the file.
     pub fn name(&self) -> &str {
         &self.name

@@ -1,17 +1,24 @@
 //! Gathers what `export` writes about one repository. The results own their data, so a repository
 //! can be closed before they are written, and they can travel between machines as parts.
 
+mod copies;
+mod given;
 mod graph;
 pub mod part;
 mod table;
 mod texts;
+mod units;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use given::{FixCommits, OwnLabels};
 pub use graph::{Genealogies, GraphNode, GraphRelease};
-pub use table::{Block, Entry, Fragment, Layout, Shape, Table};
+pub use table::{Block, Entry, Fragment, Layout, Rows, Shape, Table};
+pub use units::UnitOptions;
+
+pub use crate::dataset::units::UnitKind;
 
 use super::{Error, Project};
 use crate::model::{Digest, Tally};

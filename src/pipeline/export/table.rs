@@ -1,29 +1,53 @@
 //! One repository's rows, without what repeats: a group that stays the same for a hundred releases
 //! has its static metrics and its source once.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::copies::CopyMeasures;
 use super::texts::Texts;
 use super::{Balance, Exported};
+use crate::dataset::units::{self, UnitKind};
 use crate::dataset::{self, Row};
 use crate::label::LABELS;
 use crate::model::{GenealogyId, History, LineageId, Pattern, Place, Reach};
 use crate::pipeline::{Error, Project};
 
-/// What a row is, and which optional columns it has.
+/// What a row is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Rows {
+    /// A clone group.
+    #[default]
+    Group,
+    /// A copy in a group.
+    Fragment,
+    /// A function, a class or a file, cloned or not.
+    Unit(UnitKind),
+}
+
+/// What a row is, and which optional columns it has.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Layout {
-    /// A row for each copy, not for each group.
-    pub by_fragment: bool,
+    /// What a row is.
+    pub rows: Rows,
     /// With the copies' text.
     pub source: bool,
     /// With the edits of the next step.
     pub edits: bool,
+    /// The columns of the user's own labels.
+    pub own_labels: Vec<String>,
+}
+
+impl Layout {
+    /// The label columns, as (name, definition).
+    pub fn labels(&self) -> Vec<(&str, &'static str)> {
+        let built_in = if matches!(self.rows, Rows::Unit(_)) { &units::LABELS[..] } else { &LABELS };
+        let own = self.own_labels.iter().map(|name| (name.as_str(), "Given with --labels."));
+        built_in.iter().copied().chain(own).collect()
+    }
 }
 
 /// One repository's rows.
@@ -35,15 +59,21 @@ pub struct Table {
     pub shapes: Vec<Shape>,
     /// The distinct source texts.
     pub texts: Vec<String>,
-    /// One for each release that has a group, oldest first.
+    /// The distinct measures of single copies, where a row is one.
+    pub measures: Vec<Vec<f32>>,
+    /// One for each release that has a row, oldest first.
     pub blocks: Vec<Block>,
 }
 
-/// What the rows of a group have in common for as long as it does not change.
+/// What the rows of a group or a unit have in common for as long as it does not change.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Shape {
-    /// The genealogy's id.
-    pub genealogy: String,
+    /// The genealogy's id, or the unit's name.
+    pub name: String,
+    /// A unit's file.
+    pub path: String,
+    /// A unit's package.
+    pub package: String,
     /// The first features.
     pub statics: Vec<f32>,
 }
@@ -57,21 +87,23 @@ pub struct Block {
     pub order: u32,
     /// The order of the last release that its labels look at.
     pub window_end: Option<u32>,
-    /// Its groups, by genealogy.
+    /// Its groups by genealogy, or its units by place.
     pub entries: Vec<Entry>,
     /// The features after the static ones, entry after entry.
     pub features: Vec<f32>,
+    /// The values of [`Layout::labels`], entry after entry.
+    pub labels: Vec<Option<bool>>,
     /// The copies, entry after entry, where the layout has a use for them.
     pub fragments: Vec<Fragment>,
 }
 
-/// One group of a block.
+/// One group or unit of a block.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Entry {
     /// An index into [`Table::shapes`].
     pub shape: u32,
-    /// The values of [`LABELS`].
-    pub labels: [Option<bool>; LABELS.len()],
+    /// A unit's first and last line.
+    pub lines: (u32, u32),
     /// Its part of [`Block::fragments`].
     pub fragments: Range<u32>,
 }
@@ -87,36 +119,49 @@ pub struct Fragment {
     pub tokens: u32,
     /// An index into [`Table::texts`], where the layout has the source.
     pub text: Option<u32>,
+    /// An index into [`Table::measures`], where a row is a copy.
+    pub measures: Option<u32>,
     /// Its edits on the way to the releases that directly follow, each a JSON object.
     pub next_edits: Box<[String]>,
 }
 
 impl Table {
-    /// The labelled rows of an analysed project.
-    pub fn export(project: &Project<'_>, layout: Layout) -> Result<Exported<Self>, Error> {
+    /// The labelled rows of an analysed project's groups or copies.
+    pub fn of_clones(project: &Project<'_>, layout: Layout) -> Result<Exported<Self>, Error> {
         let history = &project.history;
         let texts = if layout.source { Texts::read(project)? } else { Texts::default() };
+        let copies = if layout.rows == Rows::Fragment {
+            CopyMeasures::read(project)?
+        } else {
+            CopyMeasures::default()
+        };
         let rows = dataset::rows(history, project.settings.horizon);
         let releases: Vec<&[Row<'_>]> = rows.chunk_by(|a, b| a.release == b.release).collect();
         let ((shapes, shape_of_row), mut blocks) = rayon::join(
             || shapes(&rows),
-            || releases.par_iter().map(|rows| Block::new(history, rows, layout, &texts)).collect::<Vec<_>>(),
+            || {
+                releases
+                    .par_iter()
+                    .map(|rows| Block::new(history, rows, &layout, &texts, &copies))
+                    .collect::<Vec<_>>()
+            },
         );
         let entries = blocks.iter_mut().flat_map(|block| &mut block.entries);
         entries.zip(shape_of_row).for_each(|(entry, shape)| entry.shape = shape);
 
-        let table = Self { layout, shapes, texts: texts.distinct, blocks };
-        let (rows, labels) = table.balance();
-        Exported::new(project, table, rows, labels)
+        Self { layout, shapes, texts: texts.distinct, measures: copies.distinct, blocks }.described(project)
     }
 
-    /// The number of rows, and each label's share of them.
-    fn balance(&self) -> (usize, BTreeMap<String, Balance>) {
-        let (mut total, mut balances) = (0, [Balance::default(); LABELS.len()]);
-        for entry in self.blocks.iter().flat_map(|block| &block.entries) {
-            let rows = if self.layout.by_fragment { entry.fragments.len() } else { 1 };
+    /// The table, with what the manifest says of it.
+    pub(super) fn described(self, project: &Project<'_>) -> Result<Exported<Self>, Error> {
+        let names = self.layout.labels();
+        let (mut total, mut balances) = (0, vec![Balance::default(); names.len()]);
+        let labelled =
+            self.blocks.iter().flat_map(|block| block.entries.iter().zip(block.labels.chunks(names.len())));
+        for (entry, labels) in labelled {
+            let rows = if self.layout.rows == Rows::Fragment { entry.fragments.len() } else { 1 };
             total += rows;
-            for (balance, label) in balances.iter_mut().zip(entry.labels) {
+            for (balance, label) in balances.iter_mut().zip(labels) {
                 match label {
                     Some(true) => balance.positive += rows,
                     Some(false) => balance.negative += rows,
@@ -124,13 +169,20 @@ impl Table {
                 }
             }
         }
-        (total, LABELS.iter().map(|(name, _)| name.to_string()).zip(balances).collect())
+        let labels = names.iter().map(|(name, _)| name.to_string()).zip(balances).collect();
+        Exported::new(project, self, total, labels)
     }
 }
 
 impl Block {
     /// `rows` are those of one release, and there is at least one. Shapes are filled in later.
-    fn new(history: &History, rows: &[Row<'_>], layout: Layout, texts: &Texts) -> Self {
+    fn new(
+        history: &History,
+        rows: &[Row<'_>],
+        layout: &Layout,
+        texts: &Texts,
+        copies: &CopyMeasures,
+    ) -> Self {
         let release = rows[0].release;
         let width = rows[0].features().count() - rows[0].group.metrics.0.len();
         let mut block = Self {
@@ -139,24 +191,26 @@ impl Block {
             window_end: rows[0].window_end.map(|end| end as u32),
             entries: Vec::with_capacity(rows.len()),
             features: Vec::with_capacity(rows.len() * width),
+            labels: rows.iter().flat_map(|row| row.labels.values()).collect(),
             fragments: Vec::new(),
         };
         let mut edits = if layout.edits { next_edits(history, release) } else { FxHashMap::default() };
         for row in rows {
             let first = block.fragments.len();
-            let members = if layout == Layout::default() { &[][..] } else { &row.group.members };
+            let members = if *layout == Layout::default() { &[][..] } else { &row.group.members };
             for member in members {
                 block.fragments.push(Fragment {
                     lineage: member.lineage,
                     place: member.place.clone(),
                     tokens: member.tokens,
                     text: texts.of(release, block.fragments.len()),
+                    measures: copies.of(release, block.fragments.len()),
                     next_edits: edits.remove(&member.lineage).unwrap_or_default().into(),
                 });
             }
             row.features().skip(row.group.metrics.0.len()).for_each(|value| block.features.push(value));
             let fragments = first as u32..block.fragments.len() as u32;
-            block.entries.push(Entry { shape: 0, labels: row.labels.values(), fragments });
+            block.entries.push(Entry { shape: 0, lines: (0, 0), fragments });
         }
         block
     }
@@ -173,7 +227,12 @@ fn shapes(rows: &[Row<'_>]) -> (Vec<Shape>, Vec<u32>) {
         *by_address.entry((genealogy, statics.as_ptr())).or_insert_with(|| {
             let bits = statics.iter().map(|value| value.to_bits()).collect();
             *by_value.entry((genealogy, bits)).or_insert_with(|| {
-                shapes.push(Shape { genealogy: genealogy.to_string(), statics: statics.to_vec() });
+                shapes.push(Shape {
+                    name: genealogy.to_string(),
+                    path: String::new(),
+                    package: String::new(),
+                    statics: statics.to_vec(),
+                });
                 shapes.len() as u32 - 1
             })
         })

@@ -4,7 +4,7 @@ use super::columns::Column;
 use super::lines::{Dialect, comma};
 
 pub fn dialect(columns: &[Column]) -> Dialect {
-    let names: Vec<_> = columns.iter().map(|column| column.name).collect();
+    let names: Vec<_> = columns.iter().map(|column| &*column.name).collect();
     let header = names.join(",") + "\n";
     Dialect { header, prefix: comma, missing: Some(""), text, json: text, end: "\n", required_label: None }
 }

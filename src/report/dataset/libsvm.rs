@@ -7,7 +7,7 @@ use super::lines::Dialect;
 /// The label and then the features, so that a feature's position is its index in the file.
 pub fn columns(all: Vec<Column>, label: usize) -> Vec<Column> {
     let label = all.iter().filter(|column| column.field == Field::Label(label));
-    label.chain(all.iter().filter(|column| column.field.kind() == Kind::Number)).copied().collect()
+    label.chain(all.iter().filter(|column| column.field.kind() == Kind::Number)).cloned().collect()
 }
 
 pub fn dialect(label: usize) -> Dialect {

@@ -48,7 +48,7 @@ pub struct Lines<W> {
 }
 
 impl<W: Write> Lines<W> {
-    /// `columns` hold all features, in one run.
+    /// `columns` hold the static and the other features in one run.
     pub fn new(mut out: W, columns: &[Column], dialect: Dialect) -> io::Result<Self> {
         out.write_all(dialect.header.as_bytes())?;
         let [mut before, mut statics, mut features, mut after] = [(); 4].map(|()| Vec::new());
@@ -90,7 +90,7 @@ impl Style {
     }
 
     fn row(&self, out: &mut Vec<u8>, row: &Row<'_>, statics: &[u8]) {
-        if self.dialect.required_label.is_some_and(|label| row.entry.labels[label].is_none()) {
+        if self.dialect.required_label.is_some_and(|label| row.labels[label].is_none()) {
             return;
         }
         self.cells(out, &self.before, row);

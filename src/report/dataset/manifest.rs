@@ -1,5 +1,6 @@
 //! The manifest: where an export came from, what its columns mean and what it lacks.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
@@ -7,8 +8,7 @@ use serde::Serialize;
 
 use super::Format;
 use super::columns::Kind;
-use crate::label::LABELS;
-use crate::pipeline::export::{Balance, Failure, Layout, Repository};
+use crate::pipeline::export::{Balance, Failure, Layout, Repository, Rows, UnitKind};
 use crate::report::json;
 
 /// What one export wrote.
@@ -16,7 +16,7 @@ pub struct Manifest<'a> {
     /// The format's name.
     pub format: &'a str,
     /// How the rows were written, unless the file is a graph.
-    pub table: Option<(Format, Layout)>,
+    pub table: Option<(Format, &'a Layout)>,
     /// The repositories in the file, in order.
     pub repositories: &'a [Repository],
     /// Those that should have been in it too.
@@ -40,7 +40,7 @@ struct Body<'a> {
 
 #[derive(Serialize)]
 struct Described {
-    name: &'static str,
+    name: Cow<'static, str>,
     role: &'static str,
     #[serde(rename = "type")]
     kind: Kind,
@@ -55,8 +55,8 @@ impl Manifest<'_> {
 
     /// The rows that were left out because the format cannot say that their label is unknown.
     pub fn rows_without_label(&self) -> usize {
-        let Some((Format::Libsvm { label }, _)) = self.table else { return 0 };
-        self.labels().get(LABELS[label].0).map_or(0, |balance| balance.unknown)
+        let Some((Format::Libsvm { label }, layout)) = self.table else { return 0 };
+        self.labels().get(layout.labels()[label].0).map_or(0, |balance| balance.unknown)
     }
 
     fn labels(&self) -> BTreeMap<&str, Balance> {
@@ -85,7 +85,13 @@ impl Manifest<'_> {
             format: self.format,
             complete: self.skipped.is_empty(),
             skipped: self.skipped,
-            row: if self.table.is_some_and(|(_, layout)| layout.by_fragment) { "fragment" } else { "group" },
+            row: match self.table.map_or(Rows::Group, |(_, layout)| layout.rows) {
+                Rows::Group => "group",
+                Rows::Fragment => "fragment",
+                Rows::Unit(UnitKind::Function) => "function",
+                Rows::Unit(UnitKind::Class) => "class",
+                Rows::Unit(UnitKind::File) => "file",
+            },
             rows: self.rows(),
             rows_without_label: self.rows_without_label(),
             labels: self.labels(),

@@ -25,7 +25,7 @@ pub enum Format {
     Arff,
     /// One label and the features.
     Libsvm {
-        /// An index into [`LABELS`](crate::label::LABELS).
+        /// An index into [`Layout::labels`].
         label: usize,
     },
     /// An object on each line.
@@ -48,7 +48,7 @@ impl Format {
     pub fn writer<'a>(
         self,
         out: &'a mut (dyn Write + Send),
-        layout: Layout,
+        layout: &Layout,
     ) -> io::Result<Box<dyn Writer<Table> + 'a>> {
         let columns = self.columns(layout);
         let dialect = match self {
@@ -61,7 +61,7 @@ impl Format {
         Ok(Box::new(lines::Lines::new(out, &columns, dialect)?))
     }
 
-    fn columns(self, layout: Layout) -> Vec<Column> {
+    fn columns(self, layout: &Layout) -> Vec<Column> {
         match self {
             Self::Libsvm { label } => libsvm::columns(columns::all(layout), label),
             _ => columns::all(layout),

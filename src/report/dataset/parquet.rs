@@ -73,7 +73,7 @@ fn field_type(column: &Column) -> Result<Type> {
         Kind::Integer | Kind::Binary => (Physical::INT32, None),
         Kind::Number => (Physical::FLOAT, None),
     };
-    let field = Type::primitive_type_builder(column.name, physical).with_logical_type(logical);
+    let field = Type::primitive_type_builder(&column.name, physical).with_logical_type(logical);
     field.with_repetition(Repetition::OPTIONAL).build()
 }
 
@@ -84,7 +84,7 @@ fn properties(columns: &[Column]) -> WriterProperties {
         .set_compression(Compression::SNAPPY)
         .set_statistics_enabled(EnabledStatistics::None);
     for column in columns {
-        let name = column.name.into();
+        let name = (&*column.name).into();
         properties = match column.field {
             Field::Repo | Field::ReleaseOrder => {
                 properties.set_column_statistics_enabled(name, EnabledStatistics::Chunk)
