@@ -128,6 +128,13 @@ impl Browser {
         self
     }
 
+    /// Loads the page again in the same process, which has seen all that the page stored.
+    pub fn reload(&mut self) -> &mut Self {
+        self.send("Page.reload", json!({})).unwrap();
+        self.wait_for(|message| message["method"] == "Page.loadEventFired");
+        self
+    }
+
     /// The value of an expression, once the page has drawn what was asked of it before.
     pub fn eval(&mut self, expression: &str) -> Value {
         let settled = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))";

@@ -338,7 +338,8 @@ fn a_side_branch_and_the_theme_are_kept() {
     let before = page.eval(background);
     page.eval("document.querySelector('#theme').click()");
     let chosen = page.eval(background);
-    assert!(chosen != before && page.open(&file, "").eval(background) == chosen);
+    assert_ne!(chosen, before);
+    assert_eq!(page.reload().eval(background), chosen);
     assert_quiet(&mut page);
 }
 
