@@ -20,39 +20,37 @@ pub mod learn;
 pub mod model;
 pub mod source;
 
-// The stages. They are reachable for the binary and the tests, and may change in any release.
+// Reachable for the binary alone. It may change in any release.
 #[doc(hidden)]
 pub mod cli;
-#[doc(hidden)]
-pub mod label;
-#[doc(hidden)]
-pub mod language;
-#[doc(hidden)]
-pub mod parse;
-#[doc(hidden)]
-pub mod pipeline;
-#[doc(hidden)]
-pub mod store;
 
 mod detect;
 mod edit;
 mod genealogy;
 mod highlight;
+mod label;
+mod language;
 mod metrics;
 mod missed_fix;
+mod parse;
+mod pipeline;
 mod report;
 mod risk;
 mod similarity;
+mod store;
 mod syntax;
 mod words;
 
 pub use config::Settings;
+pub use detect::{Clones, Detection};
 pub use genealogy::timeline::{Event, Fate, Timeline, timelines};
-pub use pipeline::check::{Check, check};
+pub use pipeline::check::{Check, Unchecked, check};
 pub use pipeline::clones::{TreeClones, TreePairs};
+pub use pipeline::missed_fixes::MissedFixes;
 pub use pipeline::scan::Scan;
 pub use pipeline::upstream::{Question, Upstream, upstream};
-pub use pipeline::{Error, Progress, Project, open_store};
-pub use risk::{Backtest, Bin, Method, Ranking};
+pub use pipeline::{Error, Listener, Progress, Project, open_store};
+pub use risk::corpus::Corpus;
+pub use risk::{Backtest, Basis, Bin, Error as RiskError, Method, Ranking, Risk};
 pub use source::Source;
-pub use store::Store;
+pub use store::{Cause as StoreCause, Error as StoreError, Store};

@@ -26,6 +26,6 @@ extern "C" fn start_with_small_pages() {
 
 fn main() -> std::process::ExitCode {
     // SAFETY: nothing has run yet.
-    unsafe { clonefate::parse::use_mimalloc() };
+    unsafe { clonefate::cli::use_mimalloc() };
     clonefate::cli::main()
 }

@@ -1,7 +1,6 @@
 //! `clonefate accept`: records that a copy may stay as it is.
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
@@ -9,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::findings::AcceptedFile;
 use super::lookup::{Origin, Searched};
 use super::output;
-use super::shared::{Shared, notice};
+use super::shared::{ReleasePaths, RepoFlag, Shared, notice};
 use crate::missed_fix::accepted::{self, Acceptance, Accepted};
 use crate::pipeline::acceptances::sift;
 use crate::report::terminal::{clean, count};
@@ -43,12 +42,10 @@ pub struct Args {
     reason: Option<String>,
     #[command(flatten)]
     origin: Origin,
-    /// The repository, or a folder in it [default: .]
-    #[arg(long)]
-    repo: Option<PathBuf>,
-    /// Release folders or source archives, oldest first, in place of a repository
-    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = ["repo", "base", "rev", "staged"])]
-    releases: Vec<PathBuf>,
+    #[command(flatten)]
+    repo: RepoFlag,
+    #[command(flatten)]
+    releases: ReleasePaths,
     #[command(flatten)]
     file: AcceptedFile,
     #[command(flatten)]
@@ -60,7 +57,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if reason.is_empty() {
         bail!("the reason is empty; say why the copy may stay as it is");
     }
-    let (source, settings) = args.origin.open(args.repo.as_deref(), &args.releases, &args.shared)?;
+    let (source, settings) = args.origin.open(args.repo.path(), &args.releases.paths, &args.shared)?;
     let Some(path) = args.file.path.clone().or_else(|| Some(source.root()?.join(accepted::FILE_NAME))) else {
         bail!(
             "{} has no working tree to hold {}; name a file with --accepted",
@@ -75,7 +72,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let name = path.display().to_string();
     let known = Accepted::parse(&name, &bytes)?;
 
-    let searches = args.origin.searches(&source, &settings, &args.releases, &args.shared);
+    let searches = args.origin.searches(&source, &settings, &args.releases.paths, &args.shared);
     let plain = Acceptance { reason: reason.to_owned(), ..Acceptance::default() };
     let mut entries: Vec<Acceptance> = Vec::new();
     if let Some(rev) = &args.commit {

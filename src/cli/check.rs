@@ -1,12 +1,11 @@
 //! `clonefate check`: does this change leave a copy behind?
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
 use super::findings::{self, AcceptedFile, FailOn, Format, WeightsFile};
-use super::shared::{Shared, notice};
+use super::shared::{OutputFile, RepoFlag, Shared, notice};
 use super::{output, project};
 use crate::missed_fix::Weights;
 use crate::model::Level;
@@ -32,9 +31,8 @@ pub struct Args {
     /// Check the staged changes, by default against HEAD
     #[arg(long, conflicts_with = "rev")]
     staged: bool,
-    /// The repository, or a folder in it [default: .]
-    #[arg(long)]
-    repo: Option<PathBuf>,
+    #[command(flatten)]
+    repo: RepoFlag,
     /// Exit with 1 if a finding has this level or a higher one
     #[arg(long, value_enum, value_name = "LEVEL", default_value = "error")]
     fail_on: FailOn,
@@ -47,9 +45,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Write the result to this file
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFile,
     #[command(flatten)]
     accepted: AcceptedFile,
     #[command(flatten)]
@@ -59,7 +56,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (source, settings) = project::open(args.repo.as_deref(), &[], &args.shared)?;
+    let (source, settings) = project::open(args.repo.path(), &[], &args.shared)?;
     let acceptances = args.accepted.read(&source, args.staged)?;
     let comparison = source.comparison(args.rev.as_deref(), args.base.as_deref(), args.staged, &settings)?;
     comparison.notices.iter().for_each(|text| notice(&settings, text));
@@ -89,9 +86,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         .flatten()
         .chain(args.staged.then_some("--staged"))
         .map(|word| format!(" {}", shlex::try_quote(word).unwrap_or_default()));
-    let flags = project::same_history(args.repo.as_deref(), &[], &args.shared) + &words.collect::<String>();
+    let flags = project::same_history(args.repo.path(), &[], &args.shared) + &words.collect::<String>();
     let hints = Hints { flags: &flags, apply: &findings::apply_command(&source) };
-    let file = args.output.as_deref();
+    let file = args.output.path();
     match args.format {
         Format::Text => output::styled(file, |out| report::text(out, &outcome, args.all, &hints)),
         Format::Json => output::raw(file, |out| report::json(out, &outcome)),

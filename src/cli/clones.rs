@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use super::output;
-use super::shared::Shared;
+use super::shared::{OutputFile, Shared};
 use crate::pipeline::clones::{TreeClones, TreePairs};
 use crate::report::{clones, clones_xml};
 use crate::source::Source;
@@ -42,9 +42,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Write the result to this file
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFile,
     #[command(flatten)]
     shared: Shared,
 }
@@ -60,7 +59,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     // The process ends next, and freeing a large tree piece by piece would only hold that up.
     let places = || TreeClones::find_without_text(&source, &tree, &settings).map(ManuallyDrop::new);
     let code = || TreeClones::find(&source, &tree, &settings).map(ManuallyDrop::new);
-    let file = args.output.as_deref();
+    let file = args.output.path();
     match args.format {
         Format::Text => {
             let found = places()?;

@@ -19,13 +19,13 @@ use crate::source::{Source, Tree};
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct Origin {
     /// Look only at the findings of `check REV`, or of `upstream REV`
-    #[arg(long, value_name = "REV")]
+    #[arg(long, value_name = "REV", conflicts_with = "releases")]
     rev: Option<String>,
     /// Look only at the findings of `check --base REV`
-    #[arg(long, value_name = "REV")]
+    #[arg(long, value_name = "REV", conflicts_with = "releases")]
     base: Option<String>,
     /// Look only at the findings of `check --staged`
-    #[arg(long, conflicts_with = "rev")]
+    #[arg(long, conflicts_with_all = ["rev", "releases"])]
     staged: bool,
     #[command(flatten)]
     pub upstream: Which,

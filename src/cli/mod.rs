@@ -8,12 +8,12 @@ mod findings;
 mod learn;
 mod lookup;
 mod manual;
-pub mod output;
+mod output;
 mod project;
 mod releases;
 mod risk;
 mod scan;
-pub mod shared;
+mod shared;
 mod show;
 mod upstream;
 
@@ -23,6 +23,7 @@ use anyhow::Result;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+pub use crate::parse::use_mimalloc;
 use crate::report::terminal::clean;
 
 /// Follows code clones through a repository's releases, and shows the fixes that missed a copy.

@@ -52,7 +52,7 @@ pub fn analyse<'a>(
         }
     };
     let mut store = pipeline::open_store(source, db, &listener)?;
-    Ok((Project::analyse(source, settings, &mut store, &listener)?, store))
+    Ok((Project::analyse_releases(source, settings, &mut store, &listener)?, store))
 }
 
 /// The flags with which another command sees the same history, each after a space.

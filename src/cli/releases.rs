@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::output;
-use super::shared::{PlainFormat, Shared, notice};
+use super::shared::{OutputFile, PlainFormat, Shared, notice};
 use crate::report;
 use crate::source::Source;
 
@@ -25,9 +25,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: PlainFormat,
-    /// Write the result to this file
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFile,
     #[command(flatten)]
     shared: Shared,
 }
@@ -40,7 +39,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     for text in &plan.notices {
         notice(&settings, text);
     }
-    let (name, file) = (source.name(), args.output.as_deref());
+    let (name, file) = (source.name(), args.output.path());
     match args.format {
         PlainFormat::Text => output::styled(file, |out| report::releases::text(out, &name, &plan, args.all)),
         PlainFormat::Json => output::raw(file, |out| report::releases::json(out, &name, &plan)),

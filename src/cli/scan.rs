@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::findings::{self, AcceptedFile, FailOn, Format, WeightsFile};
 use super::risk::MethodArgs;
-use super::shared::Shared;
+use super::shared::{OutputFile, ReleasePaths, Shared};
 use super::{output, project};
 use crate::missed_fix::Weights;
 use crate::pipeline::acceptances::sift;
@@ -25,15 +25,13 @@ use crate::report::scan::{self, Screen};
 pub struct Args {
     /// The repository, or a folder in it [default: .]
     repo: Option<PathBuf>,
-    /// Release folders or source archives, oldest first, in place of a repository
-    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "repo")]
-    releases: Vec<PathBuf>,
+    #[command(flatten)]
+    releases: ReleasePaths,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Write the result to this file
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFile,
     /// How many entries each list shows as text
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
@@ -54,8 +52,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (repo, file) = (args.repo.as_deref(), args.output.as_deref());
-    let (source, settings) = project::open(repo, &args.releases, &args.shared)?;
+    let (repo, file) = (args.repo.as_deref(), args.output.path());
+    let (source, settings) = project::open(repo, &args.releases.paths, &args.shared)?;
     let accepted = args.accepted.read(&source, false)?;
     let method = args.method.read()?;
     let (mut project, mut store) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
@@ -69,7 +67,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     (fixes.open, fixes.accepted) =
         sift(&accepted, std::mem::take(&mut fixes.open), &source, &settings, &project.tip_tree())?;
     let open = &result.missed_fixes.open;
-    let screen = Screen { top: args.top, flags: &project::same_history(repo, &args.releases, &args.shared) };
+    let screen =
+        Screen { top: args.top, flags: &project::same_history(repo, &args.releases.paths, &args.shared) };
     match args.format {
         Format::Text => output::styled(file, |out| scan::text(out, &result, &screen))?,
         Format::Json => output::raw(file, |out| scan::json(out, &result))?,

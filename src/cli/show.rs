@@ -1,12 +1,11 @@
 //! `clonefate show`.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
 use super::lookup::Origin;
-use super::shared::Shared;
+use super::shared::{OutputFile, ReleasePaths, RepoFlag, Shared};
 use super::{output, project};
 use crate::pipeline::finding_detail::Detail;
 use crate::pipeline::show::Shown;
@@ -34,21 +33,18 @@ enum Format {
 pub struct Args {
     /// An id that `scan` or `check` printed, or the start of one
     id: String,
-    /// The repository, or a folder in it [default: .]
-    #[arg(long)]
-    repo: Option<PathBuf>,
-    /// Release folders or source archives, oldest first, in place of a repository
-    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "repo")]
-    releases: Vec<PathBuf>,
+    #[command(flatten)]
+    repo: RepoFlag,
+    #[command(flatten)]
+    releases: ReleasePaths,
     /// Show every edit of every copy
     #[arg(long)]
     all_edits: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Write the result to this file
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFile,
     #[command(flatten)]
     origin: Origin,
     #[command(flatten)]
@@ -56,13 +52,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (source, settings) = args.origin.open(args.repo.as_deref(), &args.releases, &args.shared)?;
-    let file = args.output.as_deref();
+    let (source, settings) = args.origin.open(args.repo.path(), &args.releases.paths, &args.shared)?;
+    let file = args.output.path();
     if args.id.starts_with('f') {
-        let searches = args.origin.searches(&source, &settings, &args.releases, &args.shared);
+        let searches = args.origin.searches(&source, &settings, &args.releases.paths, &args.shared);
         let (finding, tree) = searches.by_id_in_history(&args.id)?;
         let detail = Detail::new(finding, &source, &settings, tree)?;
-        let flags = project::same_history(args.repo.as_deref(), &args.releases, &args.shared);
+        let flags = project::same_history(args.repo.path(), &args.releases.paths, &args.shared);
         match args.format {
             Format::Text => output::styled(file, |out| findings::detail::text(out, &detail, &flags))?,
             Format::Json => output::raw(file, |out| json::write(out, &detail))?,

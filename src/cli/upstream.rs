@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::findings::{self, AcceptedFile, FailOn, Format, WeightsFile};
 use super::output;
-use super::shared::Shared;
+use super::shared::{OutputFile, Shared};
 use crate::config::{Settings, UpstreamOptions};
 use crate::missed_fix::Weights;
 use crate::model::{Finding, Level};
@@ -54,9 +54,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Write the result to this file
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFile,
     #[command(flatten)]
     accepted: AcceptedFile,
     #[command(flatten)]
@@ -174,7 +173,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let fail_on = args.fail_on.level();
     let outcome = Outcome::new(args.rev.as_deref().unwrap_or("working tree"), &checked, &accepted, fail_on);
     let flags = args.flags();
-    let file = args.output.as_deref();
+    let file = args.output.path();
     match args.format {
         Format::Text => output::styled(file, |out| {
             report::text(out, &outcome, args.all, &flags, &findings::apply_command(&source))

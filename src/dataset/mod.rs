@@ -5,7 +5,8 @@ pub(crate) mod units;
 use rayon::prelude::*;
 
 use crate::config::Horizon;
-use crate::label::{Labeller, Labels};
+use crate::label::Labeller;
+pub use crate::label::{LABELS, Labels};
 use crate::metrics::{self, Past};
 use crate::model::{Group, History};
 

@@ -15,7 +15,7 @@ pub(crate) use grammar::{Grammar, NodeRole, Role};
 pub(crate) use pattern::Patterns;
 pub(crate) use profile::{Escape, Fence, Profile, StringRule, TokenRules, Words};
 pub(crate) use syntax::{Construct, SyntaxRules, SyntaxWords};
-pub(crate) use vocabulary::{Code, Start, Vocabulary};
+pub(crate) use vocabulary::{Start, SymbolCode, Vocabulary};
 
 use crate::model::LanguageId;
 
@@ -113,12 +113,6 @@ pub fn for_path(path: &str) -> Option<LanguageId> {
 /// A language's name, as people write it.
 pub fn name(language: LanguageId) -> &'static str {
     &get(language).profile.name
-}
-
-/// Whether a line break can end a statement, so that a `;` may come and go without changing it.
-pub fn semicolons_optional(language: LanguageId) -> bool {
-    let rules = &get(language).profile.tokens;
-    rules.line_breaks || rules.indentation
 }
 
 #[cfg(test)]

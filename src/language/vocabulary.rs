@@ -6,20 +6,20 @@ use crate::model::{Kind, token_id};
 /// A token as the grammar sees it: a keyword, an operator or another word that the profile lists,
 /// or a stand-in for all other names or literals. Up to [`Kind::OTHER`], a code is its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Code(pub u8);
+pub struct SymbolCode(pub u8);
 
-impl Code {
-    pub const NAME: Code = Code(Kind::NAME.0);
-    pub const NUMBER: Code = Code(Kind::LITERAL.0);
+impl SymbolCode {
+    pub const NAME: SymbolCode = SymbolCode(Kind::NAME.0);
+    pub const NUMBER: SymbolCode = SymbolCode(Kind::LITERAL.0);
     /// A name that looks like a macro's.
-    pub const MACRO: Code = Code(14);
-    pub const STRING: Code = Code(15);
-    pub const TEMPLATE: Code = Code(16);
-    pub const LIFETIME: Code = Code(17);
+    pub const MACRO: SymbolCode = SymbolCode(14);
+    pub const STRING: SymbolCode = SymbolCode(15);
+    pub const TEMPLATE: SymbolCode = SymbolCode(16);
+    pub const LIFETIME: SymbolCode = SymbolCode(17);
     /// `</`, an operator only in JSX.
-    pub const END_TAG: Code = Code(18);
+    pub const END_TAG: SymbolCode = SymbolCode(18);
     /// `/>`, an operator only in JSX.
-    pub const EMPTY_TAG: Code = Code(19);
+    pub const EMPTY_TAG: SymbolCode = SymbolCode(19);
 }
 
 /// The text and kind of the codes that every language has.
@@ -75,7 +75,7 @@ pub struct Vocabulary {
     /// By code.
     symbols: Vec<Symbol>,
     /// A perfect hash table from a token's id to its code.
-    slots: Box<[Code; 1 << SLOT_BITS]>,
+    slots: Box<[SymbolCode; 1 << SLOT_BITS]>,
     multiplier: u32,
     /// By byte: what it starts.
     pub starts: [Start; 256],
@@ -139,9 +139,9 @@ impl Vocabulary {
 
     /// The code of a word or operator that the profile lists, or else [`Code::NAME`].
     #[inline]
-    pub fn code_of(&self, id: u32) -> Code {
+    pub fn code_of(&self, id: u32) -> SymbolCode {
         let code = self.slots[slot(id, self.multiplier)];
-        if self.symbol(code).id == id { code } else { Code::NAME }
+        if self.symbol(code).id == id { code } else { SymbolCode::NAME }
     }
 
     /// The kind of a word or operator.
@@ -152,7 +152,7 @@ impl Vocabulary {
     }
 
     #[inline]
-    pub fn symbol(&self, code: Code) -> &Symbol {
+    pub fn symbol(&self, code: SymbolCode) -> &Symbol {
         &self.symbols[usize::from(code.0)]
     }
 }
@@ -163,11 +163,11 @@ fn slot(id: u32, multiplier: u32) -> usize {
 }
 
 /// The table for this multiplier, unless two symbols share a slot. Stand-ins are left out.
-fn perfect_slots(symbols: &[Symbol], multiplier: u32) -> Option<(Box<[Code; 1 << SLOT_BITS]>, u32)> {
-    let mut slots = Box::new([Code::NAME; 1 << SLOT_BITS]);
-    for (code, symbol) in symbols.iter().enumerate().skip(usize::from(Code::END_TAG.0)) {
-        let taken = std::mem::replace(&mut slots[slot(symbol.id, multiplier)], Code(code as u8));
-        if taken != Code::NAME {
+fn perfect_slots(symbols: &[Symbol], multiplier: u32) -> Option<(Box<[SymbolCode; 1 << SLOT_BITS]>, u32)> {
+    let mut slots = Box::new([SymbolCode::NAME; 1 << SLOT_BITS]);
+    for (code, symbol) in symbols.iter().enumerate().skip(usize::from(SymbolCode::END_TAG.0)) {
+        let taken = std::mem::replace(&mut slots[slot(symbol.id, multiplier)], SymbolCode(code as u8));
+        if taken != SymbolCode::NAME {
             return None;
         }
     }

@@ -10,12 +10,16 @@ mod upstream;
 pub use activity::{Activity, CommitActivity, FileActivity};
 pub use code::{
     Control, Fragment, FragmentKind, FragmentRef, Kind, LanguageId, ParsedFile, Place, Snapshot, SourceFile,
-    Span, SyntaxCounts, TokenSlice, Tokens,
+    Span, TokenSlice, Tokens,
 };
-pub use finding::{EditKind, Finding, Level, Line, MissedFix, Moment, Patch, Role, Splice, passes, stories};
+pub use finding::{EditKind, Finding, Level, Line, MissedFix, Moment, Patch, Role, Splice};
 pub use history::{
     Change, CloneType, Edit, EditMark, Group, History, LeftOut, Member, Metrics, Pattern, Reach, ReleaseInfo,
     ReleaseRecord, Skipped, Step, Tally,
 };
-pub use id::{BlobId, Digest, FindingId, GenealogyId, LineageId, token_id};
+pub use id::{BlobId, FindingId, GenealogyId, LineageId};
 pub use upstream::{CommitState, UpstreamCommit};
+
+pub(crate) use code::SyntaxCounts;
+pub(crate) use finding::{passes, stories};
+pub(crate) use id::{Digest, token_id};

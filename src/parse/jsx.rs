@@ -4,7 +4,7 @@ use memchr::{memchr, memchr3, memmem};
 use rustc_hash::FxHashSet;
 
 use super::scanner::Scanner;
-use crate::language::Code;
+use crate::language::SymbolCode;
 use crate::model::{Kind, token_id};
 
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl<'a> Markup<'a> {
     fn open_tag(&mut self, scanner: &mut Scanner<'a>, at: usize) -> usize {
         let closing = scanner.bytes.get(at + 1) == Some(&b'/');
         self.modes.push(Mode::Tag { closing, angles: 0 });
-        if closing { tag_operator(scanner, Code::END_TAG, at) } else { scanner.single(at) }
+        if closing { tag_operator(scanner, SymbolCode::END_TAG, at) } else { scanner.single(at) }
     }
 
     /// Reads until the outermost element ends or code begins.
@@ -92,7 +92,7 @@ impl<'a> Markup<'a> {
             [..=b' ', ..] => return scanner.pass_lines(at, at + 1),
             [b'/', b'>', ..] => {
                 modes.pop();
-                return tag_operator(scanner, Code::EMPTY_TAG, at);
+                return tag_operator(scanner, SymbolCode::EMPTY_TAG, at);
             }
             [b'/', ..] => return scanner.comment(at).unwrap_or_else(|| scanner.single(at)),
             [quote @ (b'"' | b'\''), ..] => {
@@ -158,7 +158,7 @@ fn tag_name<'a>(scanner: &Scanner<'a>, start: usize) -> &'a [u8] {
     &rest[..rest.iter().take_while(in_name).count()]
 }
 
-fn tag_operator(scanner: &mut Scanner<'_>, code: Code, at: usize) -> usize {
+fn tag_operator(scanner: &mut Scanner<'_>, code: SymbolCode, at: usize) -> usize {
     let symbol = scanner.vocabulary.symbol(code);
     scanner.push(symbol.id, symbol.kind, at, at + symbol.text.len())
 }

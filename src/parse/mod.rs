@@ -36,19 +36,21 @@ mod scanner;
 mod shape;
 mod signature;
 mod skeleton;
-mod tree;
 #[cfg(test)]
-mod whole_file_tests;
+mod tests;
+mod tree;
 
 pub(crate) use cache::Cache;
 pub(crate) use conditional::HIDDEN;
 pub use counter::Counter;
 pub(crate) use cut::View;
 pub use ignore::leave_out_tests;
-pub use limits::{MAX_FILE_BYTES, MAX_FRAGMENT_TOKENS, MAX_NESTING, Skip};
+pub use limits::Skip;
 pub(crate) use shape::Shape;
 pub(crate) use tree::ShapeTree;
-pub use tree::{error_count, use_mimalloc};
+pub use tree::use_mimalloc;
+
+use limits::MAX_FILE_BYTES;
 
 use crate::config::Granularity;
 use crate::language;
@@ -124,13 +126,4 @@ fn tokenize(language: LanguageId, bytes: &[u8]) -> Result<ParsedFile, Skip> {
         ignored: Vec::new(),
         errors: 0,
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    pub fn lexed(extension: &str, text: &str) -> ParsedFile {
-        lex(language::for_path(&format!("file.{extension}")).unwrap(), text.as_bytes()).unwrap()
-    }
 }

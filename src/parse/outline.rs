@@ -8,7 +8,7 @@ use super::item::{Caller, Item, ItemKind, Purpose, Setting, hole};
 use super::shape::Shape;
 use super::tree::{ShapeTree, Visit};
 use super::{counts, signature};
-use crate::language::{Code, Role};
+use crate::language::{Role, SymbolCode};
 use crate::model::{Kind, SyntaxCounts};
 
 /// The items of a shape, by first token and outer before inner.
@@ -229,7 +229,7 @@ fn caller(tree: &ShapeTree, ancestors: &[Visit]) -> Option<Caller> {
         first -= 2;
     }
     let title = Some(tree.start(arguments.node) + 1)
-        .filter(|&at| matches!(shape.code(at), Code::STRING | Code::TEMPLATE));
+        .filter(|&at| matches!(shape.code(at), SymbolCode::STRING | SymbolCode::TEMPLATE));
     Some(Caller {
         callee: first..end,
         title: title.map(|at| at as u32),

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::conditional::HIDDEN;
 use super::cut::View;
-use crate::language::{Code, Language};
+use crate::language::{Language, SymbolCode};
 use crate::model::Kind;
 
 /// The visible tokens of some code. Positions in it count those tokens only.
@@ -60,7 +60,7 @@ impl Shape {
 
     /// Adds a name in place of the code that starts with this token of the view.
     pub fn push_name(&mut self, at: usize) {
-        self.cells.push([Code::NAME.0, 0]);
+        self.cells.push([SymbolCode::NAME.0, 0]);
         self.indices.push(at as u32);
     }
 
@@ -75,8 +75,8 @@ impl Shape {
     }
 
     /// The code at a position; past the end, that of a stray character.
-    pub fn code(&self, position: usize) -> Code {
-        Code(self.cells.get(position).map_or(Kind::OTHER.0, |cell| cell[0]))
+    pub fn code(&self, position: usize) -> SymbolCode {
+        SymbolCode(self.cells.get(position).map_or(Kind::OTHER.0, |cell| cell[0]))
     }
 
     pub fn kind(&self, position: usize) -> Kind {
@@ -115,7 +115,10 @@ impl Shape {
 
     pub fn has_jsx(&self) -> bool {
         self.language.profile.tokens.jsx
-            && self.cells.iter().any(|cell| matches!(Code(cell[0]), Code::END_TAG | Code::EMPTY_TAG))
+            && self
+                .cells
+                .iter()
+                .any(|cell| matches!(SymbolCode(cell[0]), SymbolCode::END_TAG | SymbolCode::EMPTY_TAG))
     }
 
     /// Identifies this shape together with a question about it.
@@ -163,22 +166,24 @@ impl Shape {
     }
 }
 
-fn code(view: &View, at: usize) -> Code {
+fn code(view: &View, at: usize) -> SymbolCode {
     let (kind, vocabulary) = (view.kinds[at], view.language.vocabulary());
     if !kind.is_word() && kind <= Kind::OTHER {
-        return Code(kind.0);
+        return SymbolCode(kind.0);
     }
     let listed = vocabulary.code_of(view.tokens.ids[at]);
-    if listed != Code::NAME && vocabulary.symbol(listed).kind == kind {
+    if listed != SymbolCode::NAME && vocabulary.symbol(listed).kind == kind {
         return listed;
     }
     match (kind, view.tokens.text(at).as_bytes()) {
-        (Kind::NAME, [b'\'', ..]) => Code::LIFETIME,
-        (Kind::NAME, name) if view.language.profile.tokens.macros && looks_like_macro(name) => Code::MACRO,
-        (Kind::NAME, _) => Code::NAME,
-        (_, [.., b'`']) => Code::TEMPLATE,
-        (_, [.., b'"' | b'\'']) => Code::STRING,
-        _ => Code::NUMBER,
+        (Kind::NAME, [b'\'', ..]) => SymbolCode::LIFETIME,
+        (Kind::NAME, name) if view.language.profile.tokens.macros && looks_like_macro(name) => {
+            SymbolCode::MACRO
+        }
+        (Kind::NAME, _) => SymbolCode::NAME,
+        (_, [.., b'`']) => SymbolCode::TEMPLATE,
+        (_, [.., b'"' | b'\'']) => SymbolCode::STRING,
+        _ => SymbolCode::NUMBER,
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::item::{Item, ItemKind};
 use super::shape::Shape;
-use crate::language::Code;
+use crate::language::SymbolCode;
 use crate::model::Kind;
 
 /// The most tokens in the arguments of a macro that become a part of a function's name.
@@ -21,7 +21,7 @@ pub fn guess(shape: &Shape, body: usize) -> Option<Item> {
     let rules = &shape.language.profile.pieces;
     let head = head(shape, body)?;
     let calls = calls(shape, &head);
-    let is_plain = |call: &Call| shape.code(call.name.start) != Code::MACRO;
+    let is_plain = |call: &Call| shape.code(call.name.start) != SymbolCode::MACRO;
     let mut ids = head.iter().map(|token| shape.id(token.start));
     let chosen = match rules.function_keyword.ids() {
         [] => calls.iter().rfind(|call| is_plain(call)).or(calls.last()),
@@ -54,8 +54,10 @@ pub fn is_better(shape: &Shape, guess: &Item, found: Option<&Item>) -> bool {
     match (&guess.name, &found.name) {
         (Some(guessed), Some(named)) if guess.kind == ItemKind::Function && found.kind == guess.kind => {
             let code = |name: &Range<u32>| shape.code(name.start as usize);
-            (guessed.start >= named.end && code(guessed) == Code::NAME)
-                || (guessed.start == named.start && guessed.end > named.end && code(named) == Code::MACRO)
+            (guessed.start >= named.end && code(guessed) == SymbolCode::NAME)
+                || (guessed.start == named.start
+                    && guessed.end > named.end
+                    && code(named) == SymbolCode::MACRO)
         }
         _ => false,
     }
@@ -94,7 +96,7 @@ fn head(shape: &Shape, body: usize) -> Option<Vec<Range<usize>>> {
             ":" | "->" if has_list => break,
             _ => {
                 // A `:` ends the signature where it starts a constructor's initialisers, but not in `MACRO() public:`.
-                let after_macro = group.start > 0 && shape.code(group.start - 1) == Code::MACRO;
+                let after_macro = group.start > 0 && shape.code(group.start - 1) == SymbolCode::MACRO;
                 has_list |= text == "(" && (!after_macro || shape.text(group.end) == ":");
                 head.push(group);
             }
@@ -104,7 +106,7 @@ fn head(shape: &Shape, body: usize) -> Option<Vec<Range<usize>>> {
 }
 
 fn is_name(shape: &Shape, at: usize) -> bool {
-    matches!(shape.code(at), Code::NAME | Code::MACRO)
+    matches!(shape.code(at), SymbolCode::NAME | SymbolCode::MACRO)
 }
 
 fn is_wrapped_name(shape: &Shape, group: &Range<usize>) -> bool {
@@ -157,10 +159,10 @@ fn container(shape: &Shape, head: &[Range<usize>], keyword: usize, tokens: Range
 fn function(shape: &Shape, calls: &[Call], chosen: &Call, end: u32) -> Item {
     // Macro calls without a semicolon come first in the piece and are no part of the function,
     // except for one that stands for its return type.
-    let is_macro = shape.code(chosen.name.start) == Code::MACRO;
+    let is_macro = shape.code(chosen.name.start) == SymbolCode::MACRO;
     let mut start = 0;
     for call in calls.iter().take_while(|call| call.list.end + usize::from(!is_macro) <= chosen.name.start) {
-        let leads = (start..call.name.start).all(|at| shape.code(at) == Code::MACRO);
+        let leads = (start..call.name.start).all(|at| shape.code(at) == SymbolCode::MACRO);
         if shape.language.profile.tokens.macros && leads && !matches!(shape.text(call.list.end), "*" | "&") {
             start = call.list.end;
         }
@@ -193,7 +195,7 @@ fn made_by_macro(shape: &Shape, call: &Call) -> Option<Call> {
         return Some(Call { name: name.clone(), list: list.clone() });
     }
     let fits = |at: usize| match (at - inside.start) % 2 {
-        0 => is_name(shape, at) || shape.code(at) == Code::STRING,
+        0 => is_name(shape, at) || shape.code(at) == SymbolCode::STRING,
         _ => shape.kind(at) == Kind::COMMA,
     };
     let names = (1..=MAX_NAMING_TOKENS).contains(&inside.len()) && inside.clone().all(fits);

@@ -9,7 +9,7 @@ use super::cut::View;
 use super::item::{ItemKind, Purpose, Setting};
 use super::outline::Outline;
 use super::shape::Shape;
-use crate::language::{Code, Patterns};
+use crate::language::{Patterns, SymbolCode};
 use crate::model::Kind;
 
 /// How often a statement is read again with more of its braces left full.
@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
                     emptied.extend((matters || in_type).then_some(open))
                 }
                 Kind::OPEN_PAREN if !matters && shape.len() > 1 => match shape.code(shape.len() - 2) {
-                    Code::NAME | Code::MACRO => {}
+                    SymbolCode::NAME | SymbolCode::MACRO => {}
                     _ if view.is_condition(open) => shape.push_name(at),
                     _ => continue,
                 },

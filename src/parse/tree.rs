@@ -5,10 +5,9 @@ use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::limits::MAX_FILE_BYTES;
 use super::shape::{Shape, Written};
-use crate::language::{self, Grammar, NodeRole};
-use crate::model::{Control, Kind, LanguageId};
+use crate::language::{Grammar, NodeRole};
+use crate::model::{Control, Kind};
 
 /// The most tokens that tree-sitter is given at once. Its trees take a few hundred bytes for each.
 const MAX_TREE_TOKENS: usize = 500_000;
@@ -56,27 +55,6 @@ fn run(grammar: &Grammar, text: &str, stop_at_error: bool) -> Option<Tree> {
         parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut report)))
     });
     tree.filter(|_| reads_left > 0)
-}
-
-/// The number of syntax errors that tree-sitter finds in a text, or `u32::MAX` if it gives up.
-/// Real C has many, so the number says something only beside that of a similar text.
-pub fn error_count(language: LanguageId, text: &str) -> u32 {
-    let language = language::get(language);
-    let count = |jsx: bool| {
-        let grammar = language.grammar(jsx);
-        let tree = (text.len() <= MAX_FILE_BYTES / 4).then(|| run(grammar, text, false)).flatten();
-        let Some(tree) = tree else { return u32::MAX };
-        let mut errors = 0;
-        walk(&tree, grammar, 0, |visit, _| {
-            errors += u32::from(visit.node.is_error() || visit.node.is_missing());
-            visit.node.has_error()
-        });
-        errors
-    };
-    match count(false) {
-        errors @ 1.. if language.profile.tokens.jsx => errors.min(count(true)),
-        errors => errors,
-    }
 }
 
 /// The tree of a shape in a context.

@@ -30,8 +30,20 @@ pub struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    /// Analyses the releases that the store lacks, committing each as it is done.
+    /// Analyses the releases that the store lacks, keeping each as it is done, and lists their commits.
     pub fn analyse(
+        source: &'a Source,
+        settings: &'a Settings,
+        store: &mut Store,
+        listener: Listener<'_>,
+    ) -> Result<Self, Error> {
+        let mut project = Self::analyse_releases(source, settings, store, listener)?;
+        project.recall_commits(store)?;
+        Ok(project)
+    }
+
+    /// The same without the commits, which only some features need.
+    pub(crate) fn analyse_releases(
         source: &'a Source,
         settings: &'a Settings,
         store: &mut Store,

@@ -13,7 +13,7 @@ use crate::source::{Comparison, Source};
 use crate::store::Store;
 
 impl Project<'_> {
-    /// The tip's groups by risk. The commits must have been read if the method reads them.
+    /// The tip's groups by risk.
     pub fn ranking(&self, method: &Method, store: &mut Store) -> Result<Ranking, Error> {
         // Deepening a shallow clone changes its commits, and may leave its releases as they are.
         let commits = self.history.releases.iter().flat_map(|record| &record.activity.commits).flatten();

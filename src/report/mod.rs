@@ -6,6 +6,7 @@ pub mod clones_xml;
 pub mod dataset;
 pub mod findings;
 pub mod graph;
+mod group;
 pub mod html;
 pub mod json;
 pub mod learn;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::scan::copies;
+use super::group::copies;
 use super::terminal::{FAINT, HEADING, KEY, clean, count, number, paint};
 use crate::config::Horizon;
 use crate::model::{Group, History, Member, Place};

@@ -5,12 +5,11 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::group::copies;
 use super::terminal::{self, FAINT, HEADING, KEY, clean, columns, count, number, paint};
 use super::{findings, json, risk, tally};
 use crate::genealogy::timeline::Timeline;
-use crate::model::{
-    CloneType, Finding, GenealogyId, Group, History, Level, Member, Pattern, ReleaseRecord, Tally,
-};
+use crate::model::{CloneType, Finding, GenealogyId, History, Level, Member, Pattern, ReleaseRecord, Tally};
 use crate::pipeline::scan::Scan;
 use crate::source::SetAside;
 
@@ -141,22 +140,6 @@ fn harmful_groups(
         vec![paint(KEY, timeline.genealogy), times, copies(timeline.latest)]
     };
     columns(out, "  ", &harmful.iter().take(top).map(row).collect::<Vec<_>>())
-}
-
-/// A group in a few words: its first two copies by name and file.
-pub(super) fn copies(group: &Group) -> String {
-    let [a, b] = [0, 1].map(|at| &group.members[at].place);
-    let file = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
-    let named = match (a.function == b.function, a.path == b.path) {
-        (true, true) => format!("{} twice in {}", a.function, file(&a.path)),
-        (true, false) => format!("{} in {}, {}", a.function, file(&a.path), file(&b.path)),
-        (false, true) => format!("{}, {} in {}", a.function, b.function, file(&a.path)),
-        (false, false) => format!("{} in {}, {} in {}", a.function, file(&a.path), b.function, file(&b.path)),
-    };
-    match group.members.len() - 2 {
-        0 => clean(&named).into_owned(),
-        more => format!("{} {}", clean(&named), paint(FAINT, format!("+{}", number(more)))),
-    }
 }
 
 pub(super) fn pattern_counts(scan: &Scan<'_>) -> BTreeMap<Pattern, usize> {

@@ -2,7 +2,7 @@
 //! ranking on the project's own later releases.
 
 mod backtest;
-mod corpus;
+pub mod corpus;
 mod examples;
 mod forecast;
 mod reasons;

@@ -2,10 +2,7 @@
 
 use std::fs;
 
-use clonefate::config::Settings;
-use clonefate::pipeline::Project;
-use clonefate::source::Source;
-use clonefate::store::Store;
+use clonefate::{Project, Settings, Source, Store};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use serde_json::{Value, json};
@@ -77,9 +74,7 @@ fn each_feature_column_holds_that_feature_of_the_library() {
     let repo = project();
     let text = repo.stdout(&["export"]);
     let (source, settings) = (Source::repository(&repo.path()).unwrap(), Settings::default());
-    let mut project =
-        Project::analyse(&source, &settings, &mut Store::in_memory().unwrap(), &|_| ()).unwrap();
-    project.read_commits().unwrap();
+    let project = Project::analyse(&source, &settings, &mut Store::in_memory().unwrap(), &|_| ()).unwrap();
     let rows = clonefate::dataset::rows(&project.history, settings.horizon);
     for (at, (name, _)) in clonefate::dataset::feature_columns().enumerate() {
         let written: Vec<Option<f32>> = column(&text, name).iter().map(|cell| cell.parse().ok()).collect();

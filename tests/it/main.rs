@@ -8,7 +8,6 @@ mod check;
 mod ci;
 mod clones;
 mod code;
-mod ctags;
 mod export;
 mod genealogies;
 #[cfg(unix)]

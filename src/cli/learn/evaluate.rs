@@ -9,6 +9,7 @@ use clap::ValueEnum;
 use super::StudyFormat;
 use super::flags::{DEFAULT_LEARNER, Holdout, Method, Running, Tables, patterns, spare};
 use crate::cli::output;
+use crate::cli::shared::OutputFile;
 use crate::learn::Cutoff;
 use crate::learn::evaluate::{self, Split, Trial};
 use crate::learn::problem::{Options, Problem};
@@ -38,9 +39,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: StudyFormat,
-    /// Write the result to this file
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFile,
     #[command(flatten)]
     tables: Tables,
     #[command(flatten)]
@@ -80,7 +80,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (settings, file) = (args.running.settings()?, args.output.as_deref());
+    let (settings, file) = (args.running.settings()?, args.output.path());
     spare(args.tables.tables.iter().chain(&args.test), file)?;
     spare(args.tables.tables.iter().chain(&args.test), args.predictions.as_deref())?;
     ensure!(

@@ -8,8 +8,8 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 use globset::{GlobBuilder, GlobSet};
 
-use crate::cli::shared::use_threads;
-use crate::config::{self, Settings};
+use crate::cli::shared::{RunFlags, use_threads};
+use crate::config::Settings;
 use crate::learn::evaluate::{self, Splitting};
 use crate::learn::problem::{Options, preset};
 use crate::learn::read::Sheet;
@@ -210,23 +210,14 @@ impl Holdout {
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
 pub struct Running {
-    /// Worker threads [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
-    /// Seeds every random choice [default: 1]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Print no progress and no notices
-    #[arg(short, long)]
-    quiet: bool,
+    #[command(flatten)]
+    run: RunFlags,
 }
 
 impl Running {
     /// Checks the values and sizes the thread pool.
     pub fn settings(&self) -> Result<Settings> {
-        let Self { threads, seed, quiet } = *self;
-        let settings =
-            config::Options { threads, seed, quiet: Some(quiet), ..Default::default() }.validate()?;
+        let settings = self.run.options().validate()?;
         use_threads(settings.threads);
         Ok(settings)
     }

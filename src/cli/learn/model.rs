@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::flags::{DEFAULT_LEARNER, Method, Running, Tables, read, read_sheet, spare};
 use crate::cli::output;
-use crate::cli::shared::{PlainFormat, notice};
+use crate::cli::shared::{OutputFile, PlainFormat, notice};
 use crate::learn::problem::Problem;
 use crate::learn::{Cutoff, Model};
 use crate::report;
@@ -96,15 +96,14 @@ pub struct PredictArgs {
     /// How to print the result [default: by the extension of -o, or text]
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// Write the result to this file
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFile,
     #[command(flatten)]
     running: Running,
 }
 
 pub fn predict(args: &PredictArgs) -> Result<()> {
-    let (settings, file) = (args.running.settings()?, args.output.as_deref());
+    let (settings, file) = (args.running.settings()?, args.output.path());
     spare([&args.table, &args.model].into_iter().chain(&args.previous), file)?;
     let mut model =
         Model::from_bytes(&read(&args.model)?).with_context(|| args.model.display().to_string())?;

@@ -1,12 +1,11 @@
 //! `clonefate learn select`.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 
 use super::StudyFormat;
 use super::flags::{Holdout, Method, Running, Tables, spare};
 use crate::cli::output;
+use crate::cli::shared::OutputFile;
 use crate::learn::evaluate::study;
 use crate::learn::problem::Problem;
 use crate::report;
@@ -25,9 +24,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: StudyFormat,
-    /// Write the result to this file
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFile,
     #[command(flatten)]
     tables: Tables,
     #[command(flatten)]
@@ -39,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (settings, file) = (args.running.settings()?, args.output.as_deref());
+    let (settings, file) = (args.running.settings()?, args.output.path());
     spare(&args.tables.tables, file)?;
     let mut recipe = args.method.one_recipe("c45")?;
     if recipe.steps.is_empty() {

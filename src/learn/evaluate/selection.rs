@@ -8,7 +8,7 @@ use super::outcome::{self, Part};
 use super::plan::{Plan, Splitting};
 use crate::learn::folds::Fold;
 use crate::learn::problem::{Overview, Problem};
-use crate::learn::recipe::{Recipe, Step};
+use crate::learn::recipe::{Recipe, RecipeStep};
 use crate::learn::scores::{Scores, THRESHOLD};
 use crate::learn::{Data, Error, Result};
 
@@ -75,7 +75,7 @@ pub struct TopFeatures {
 
 /// Runs the steps of `recipe` on all rows, up to the last one that selects.
 pub fn study(problem: &Problem, recipe: &Recipe, splitting: &Splitting, seed: u64) -> Result<Selection> {
-    let selecting = |step: &Step| step.ranked_by().is_some();
+    let selecting = |step: &RecipeStep| step.ranked_by().is_some();
     let first =
         recipe.steps.iter().position(selecting).ok_or_else(|| Error::NoSelector(recipe.name.clone()))?;
     let last = recipe.steps.iter().rposition(selecting).unwrap_or(first);
@@ -149,7 +149,7 @@ fn top_predictions(
     sizes: &[usize],
     seed: u64,
 ) -> Vec<Vec<f64>> {
-    let resample = |train: Data, step: &Step| step.apply(&train, &recipe.learner, seed).data;
+    let resample = |train: Data, step: &RecipeStep| step.apply(&train, &recipe.learner, seed).data;
     let mut train = recipe.steps[..first].iter().fold(data.take(&fold.train), resample);
     let mut test = data.table.take(&fold.test);
     let (projection, ranking) = recipe.steps[first].rank(&train, &recipe.learner, seed);

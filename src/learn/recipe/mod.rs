@@ -5,7 +5,7 @@ mod spec;
 mod step;
 
 pub use spec::split_list;
-pub use step::Step;
+pub(crate) use step::RecipeStep;
 
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -46,7 +46,7 @@ pub struct Recipe {
     pub published_split: Option<Split>,
     /// What is done to the training rows, in order.
     #[serde(default, rename = "step")]
-    pub steps: Vec<Step>,
+    pub(crate) steps: Vec<RecipeStep>,
     /// What learns from them.
     pub learner: Learner,
 }
@@ -79,7 +79,8 @@ impl Recipe {
 
     fn from_value(name: &str, value: Value) -> Result<Self> {
         let mut recipe: Self = spec::typed(value).map_err(|problem| invalid(name, problem))?;
-        let valid = recipe.steps.iter().try_for_each(Step::validate).and_then(|()| recipe.learner.validate());
+        let valid =
+            recipe.steps.iter().try_for_each(RecipeStep::validate).and_then(|()| recipe.learner.validate());
         valid.map_err(|problem| invalid(name, problem))?;
         if recipe.name.is_empty() {
             recipe.name = name.into();

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::de::DeserializeOwned;
 use toml::Value;
 
-use super::{Step, invalid};
+use super::{RecipeStep, invalid};
 use crate::learn::{Error, Learner};
 
 /// Keys whose values are learners or steps.
@@ -98,7 +98,7 @@ impl FromStr for Learner {
     }
 }
 
-impl FromStr for Step {
+impl FromStr for RecipeStep {
     type Err = Error;
 
     fn from_str(spec: &str) -> Result<Self, Error> {

@@ -11,7 +11,7 @@ use crate::learn::{Data, Learner, Result};
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(tag = "name", rename_all = "kebab-case")]
 #[allow(missing_docs)]
-pub enum Step {
+pub enum RecipeStep {
     GainRatio(Filter),
     Pearson(Filter),
     Relieff(Filter),
@@ -33,7 +33,7 @@ pub(in crate::learn) struct Applied {
     pub path: Vec<(Vec<usize>, f64)>,
 }
 
-impl Step {
+impl RecipeStep {
     /// The name on the command line and in recipes.
     pub fn name(&self) -> &'static str {
         match self {

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Seek, Write};
 
-use super::Writer;
 use super::columns::{self, Cell, Column, Field, Kind};
 use super::lines::{Dialect, Lines, comma};
+use super::writer::Writer;
 use crate::pipeline::export::Table;
 
 /// scipy reads no `string` column, so names and paths are nominal. The header must then list their

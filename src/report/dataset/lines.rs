@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use super::Writer;
 use super::columns::{self, Cell, Column, Field, Row};
+use super::writer::Writer;
 use crate::pipeline::export::{Shape, Table};
 use crate::report::ordered;
 

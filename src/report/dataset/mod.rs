@@ -8,11 +8,13 @@ mod libsvm;
 mod lines;
 pub mod manifest;
 mod parquet;
+mod writer;
 
 pub(super) use self::csv::text as csv_text;
 use std::io::{self, Write};
 
 use columns::Column;
+pub use writer::Writer;
 
 use crate::pipeline::export::{Layout, Table};
 
@@ -32,15 +34,6 @@ pub enum Format {
     Jsonl,
     /// Apache Parquet.
     Parquet,
-}
-
-/// Writes repositories into one file, one after the other.
-pub trait Writer<T> {
-    /// Adds a repository's data under a name.
-    fn add(&mut self, repo: &str, data: &T) -> io::Result<()>;
-
-    /// Ends the file.
-    fn finish(self: Box<Self>) -> io::Result<()>;
 }
 
 impl Format {

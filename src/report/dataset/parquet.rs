@@ -14,8 +14,8 @@ use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedW
 use parquet::schema::types::{ColumnDescPtr, Type};
 use rayon::prelude::*;
 
-use super::Writer;
 use super::columns::{self, Cell, Column, Field, Kind, Row};
+use super::writer::Writer;
 use crate::pipeline::export::Table;
 
 /// A row group ends with the release that brings it to this many rows.

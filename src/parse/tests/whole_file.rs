@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use tree_sitter::Node;
 
-use super::conditional::{HIDDEN, visible_kinds};
-use super::{MAX_FRAGMENT_TOKENS, Parser};
 use crate::config::Granularity;
 use crate::language::{self, Grammar, Role};
 use crate::model::{Kind, ParsedFile};
+use crate::parse::Parser;
+use crate::parse::conditional::{HIDDEN, visible_kinds};
+use crate::parse::limits::MAX_FRAGMENT_TOKENS;
 
 #[derive(Default)]
 struct Comparison {

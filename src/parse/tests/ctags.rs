@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::process::Command;
 
-use clonefate::config::Granularity;
-use clonefate::language;
-use clonefate::model::{Fragment, Kind, ParsedFile};
-use clonefate::parse::Parser;
+use crate::config::Granularity;
+use crate::language;
+use crate::model::{Fragment, Kind, ParsedFile};
+use crate::parse::Parser;
 
 /// The name and line of each function and method, by path.
 fn tags(folder: &str) -> BTreeMap<String, Vec<(String, u32)>> {
