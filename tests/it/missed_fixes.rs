@@ -60,6 +60,14 @@ fn a_copy_that_catches_up_is_closed_late() {
 }
 
 #[test]
+fn a_copy_that_moved_before_it_caught_up_is_closed_late_too() {
+    let (repo, _) = history();
+    repo.rename("html.c", "web/html.c").commit("Move a reader");
+    repo.edit("web/html.c", LEAK, MENDED).commit("Fix the same leak").release("v1.2");
+    assert_eq!(repo.json(&["scan"])["closed_late"][0]["missed"]["path"], "web/html.c");
+}
+
+#[test]
 fn a_finding_ends_when_the_edit_is_undone_or_the_old_code_goes() {
     let undo: fn(&Repo) -> &Repo = |repo| repo.edit("xml.c", MENDED, LEAK);
     for end in [undo, |repo| repo.remove("html.c")] {
