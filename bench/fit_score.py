@@ -195,12 +195,17 @@ def write_held_out(binary: str, repos: str, work: Path, held_out: dict[str, Weig
     (work / "held-out").chmod(0o755)
 
 
-if __name__ == "__main__":
-    cli = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def options(description: str, work: str, weights_file: str) -> tuple[str, str, Path, Path, bool]:
+    """The command line of a script that fits weights, as the arguments of its `main`."""
+    cli = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     cli.add_argument("--repos", required=True, help="where each repository is, with {owner} and {name} filled in")
     cli.add_argument("--bin", default="target/release/clonefate")
-    cli.add_argument("--work", type=Path, default=Path("target/score"))
-    cli.add_argument("--output", type=Path, default=HERE.parent / "src/missed_fix/weights.toml")
+    cli.add_argument("--work", type=Path, default=Path(work))
+    cli.add_argument("--output", type=Path, default=HERE.parent / "src/missed_fix" / weights_file)
     cli.add_argument("--reuse", action="store_true", help="fit the rows that the last run gathered")
     args = cli.parse_args()
-    main(args.bin, args.repos, args.work, args.output, args.reuse)
+    return args.bin, args.repos, args.work, args.output, args.reuse
+
+
+if __name__ == "__main__":
+    main(*options(__doc__, "target/score", "weights.toml"))

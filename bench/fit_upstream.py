@@ -8,7 +8,6 @@ Every project has the same weight. The weights go to src/missed_fix/upstream_wei
 that never saw it go to the work folder, with a script `held-out` that score_upstream.py takes as `--bin`.
 """
 
-import argparse
 import json
 import math
 import statistics
@@ -17,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 import score_check
-from fit_score import HERE, Row, Weights, regress, write_held_out
+from fit_score import HERE, Row, Weights, options, regress, write_held_out
 
 RIDGE = 10.0
 # The least scores of an error and a warning.
@@ -65,11 +64,4 @@ def main(binary: str, repos: str, work: Path, output: Path, reuse: bool) -> None
 
 
 if __name__ == "__main__":
-    cli = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    cli.add_argument("--repos", required=True, help="where each repository is, with {owner} and {name} filled in")
-    cli.add_argument("--bin", default="target/release/clonefate")
-    cli.add_argument("--work", type=Path, default=Path("target/score/upstream"))
-    cli.add_argument("--output", type=Path, default=HERE.parent / "src/missed_fix/upstream_weights.toml")
-    cli.add_argument("--reuse", action="store_true", help="fit the rows that the last run gathered")
-    args = cli.parse_args()
-    main(args.bin, args.repos, args.work, args.output, args.reuse)
+    main(*options(__doc__, "target/score/upstream", "upstream_weights.toml"))
