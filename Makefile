@@ -16,7 +16,7 @@ test:
 # Needs Python 3.11 and Node.js. mypy takes one folder at a time, since scripts import their neighbours.
 lint: $(TOOLS)/installed
 	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --profile test --locked --all-targets -- -D warnings
 	$(TOOLS)/bin/ruff check $(PYTHON_FILES)
 	for folder in $(sort $(dir $(PYTHON_FILES))); do $(TOOLS)/bin/mypy $$folder*.py || exit; done
 	npx --yes --package typescript@7.1.2 tsc --noEmit -p src/report/html/script/jsconfig.json
