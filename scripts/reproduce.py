@@ -90,11 +90,9 @@ def compare(groups: Sequence[Sequence[Json]], scores: Sequence[str], by_part: bo
     columns = [(protocol, score) for protocol in protocols for score in scores]
 
     def row(name: str) -> list[str]:
-        cells = [mean(part[score] for part in found[name].get(protocol, [])) for protocol, score in columns]
-        ours, *trivial = (float(mean(part["auc"] for part in found[one]["honest"])) for one in (name, *BASELINES))
-        return [name, *cells, "" if name in BASELINES else "yes" if ours > max(trivial) else "**no**"]
+        return [name, *(mean(part[score] for part in found[name].get(protocol, [])) for protocol, score in columns)]
 
-    header = ["", *(f"{protocol} {SCORES[score]}" for protocol, score in columns), "honest AUC beats the baselines"]
+    header = ["", *(f"{protocol} {SCORES[score]}" for protocol, score in columns)]
     return table(header, map(row, sorted(found, key=lambda name: name in BASELINES)))
 
 
@@ -108,18 +106,15 @@ def verdict(runs: Sequence[Json]) -> str:
     )
 
 
-def by_system(names: Sequence[str], runs: Sequence[Json], scores: Sequence[str]) -> str:
-    """The first candidate on each clone dataset."""
+def spread(names: Sequence[str], runs: Sequence[Json]) -> str:
+    """How the first candidate's AUC varies over the clone datasets."""
 
-    def row(name: str, run: Json) -> list[str]:
-        honest = run.get("honest")
-        sides = [honest["scores"], honest["baselines"][1]["scores"]] if honest else [{}, {}]
-        published = [mean([run["scores"][score]]) for score in scores]
-        after = [mean([side.get(score)]) for score in ("f1", "auc") for side in sides]
-        return [name, f"{run['data']['rows']:,}", *published, *after]
+    def span(sides: Sequence[Json]) -> str:
+        aucs = [auc for side in sides if (auc := side["scores"]["auc"]) is not None]
+        return f"{min(aucs):.2f} to {max(aucs):.2f}" if aucs else "-"
 
-    honest = ["honest F1", "*single feature's*", "honest AUC", "*single feature's*"]
-    return table(["system", "rows", *(f"published {SCORES[score]}" for score in scores), *honest], map(row, names, runs))
+    honest = [run["honest"] for run in runs if run.get("honest")]
+    return f"Over {', '.join(names)}, the recipe's published AUC is {span(runs)}, and its honest AUC {span(honest)}."
 
 
 def paper_a(tool: Tool, data: Path) -> dict[str, str]:
@@ -127,7 +122,7 @@ def paper_a(tool: Tool, data: Path) -> dict[str, str]:
     recipes = "rmio-su-c45,rmio-su-c45:learner=c45"
     tables = sorted((data / "smells").glob("*.csv"))
     runs = [tool.both(path, "--recipe", recipes, "--learner", "su-c45,c45,ripper,naive-bayes") for path in tables]
-    return {"a_table": compare([runs], ("precision", "recall", "f1", "auc")), "a_verdict": verdict(runs)}
+    return {"a_table": compare([runs], ("f1", "auc")), "a_verdict": verdict(runs)}
 
 
 def paper_b(tool: Tool, samples: Sequence[Path]) -> dict[str, str]:
@@ -144,10 +139,10 @@ def paper_b(tool: Tool, samples: Sequence[Path]) -> dict[str, str]:
     for result in searched["results"] + searched["honest"]["results"]:
         result["name"] = result["name"].replace(f"gain-ratio + {LIGHT_SEARCH}", "igr-sffs")
     return {
-        "b_systems": by_system([path.stem for path in samples], runs, scores),
+        "b_systems": spread([path.stem for path in samples], runs),
         "b_kept": f"{fmean(run['results'][0]['features'] for run in runs):.1f} of {len(runs[0]['data']['features'])}",
         "b_selectors": compare([runs, *rivals], scores),
-        "b_learners": compare([[searched], [both(*samples, "--learner", learners)]], scores),
+        "b_learners": compare([[searched], [both(*samples, "--learner", learners)]], ("accuracy", "auc")),
         "b_verdict": verdict(runs),
     }
 
@@ -165,7 +160,7 @@ def paper_c(tool: Tool, data: Path) -> dict[str, str]:
     runs = [tool.learn("evaluate", *paths, "--recipe", recipes, "--learner", "random-forest") for paths in series.values()]
     chosen = tool.learn("select", *series["ant"][:2], "--evolution", "--step", "cfs")["selected"]
     return {
-        "c_table": compare([runs], ("precision", "recall", "f1", "auc"), by_part=True),
+        "c_table": compare([runs], ("f1", "auc"), by_part=True),
         "c_pairs": str(sum(len(run["parts"]) for run in runs)),
         "c_cfs": ", ".join(chosen),
         "c_verdict": verdict(runs),
@@ -178,7 +173,7 @@ def paper_d(tool: Tool, samples: Sequence[Path]) -> dict[str, str]:
     groups = [word for group in ("static_*", HALSTEAD, "evolution_*") for word in ("--leave-out", group)]
     runs = [tool.both(path, "--features", "paper-d", "--recipe", "svm-harm", "--learner", "logistic", *groups) for path in samples]
     return {
-        "d_systems": by_system([path.stem for path in samples], runs, scores),
+        "d_systems": spread([path.stem for path in samples], runs),
         "d_table": compare([runs], scores),
         "d_verdict": verdict(runs),
     }
@@ -196,7 +191,7 @@ def paper_e(tool: Tool, data: Path) -> dict[str, str]:
     shuffled = [tool.both(path, "--recipe", "rsmote-pca-vote", "--shuffle-labels") for path in tables]
     return {
         "e_table": compare([runs, *samplers, plain], scores),
-        "e_shuffled": compare([shuffled], scores),
+        "e_shuffled": compare([shuffled], ("f1", "auc")),
         "e_verdict": verdict(runs),
     }
 

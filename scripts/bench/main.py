@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from statistics import median_low
 
 import growth
 from measure import output
@@ -30,13 +31,21 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
-def section(title: str, projects: list[Project], measure: Callable[[Project], dict[str, float]], columns: list[Column]) -> str:
-    """A table with a row for each project. A column is its key, title, number format and target."""
-    rows = [["*target*", *(f"*{target}*" if target else "" for *_, target in columns)]]
+def section(
+    title: str, projects: list[Project], measure: Callable[[Project], dict[str, float]], columns: list[Column], brief: bool = False
+) -> str:
+    """A table with a row for each project, or if brief only their range. A column is its key, title, number format and target."""
+    measured = {}
     for project in projects:
-        values = measure(project)
-        rows.append([f"{project.name} ({project.language})", *(form.format(values[key]) for key, _, form, _ in columns)])
-        print(title, rows[-1], file=sys.stderr)
+        name = f"{project.name} ({project.language})"
+        measured[name] = measure(project)
+        print(title, name, measured[name], file=sys.stderr)
+    if brief:
+        picks: dict[str, Callable[[list[float]], float]] = {"lowest": min, "median": median_low, "highest": max}
+        each = list(measured.values())
+        measured = {name: {key: pick([one[key] for one in each]) for key, *_ in columns} for name, pick in picks.items()}
+    rows = [["*target*", *(f"*{target}*" if target else "" for *_, target in columns)]]
+    rows += [[name, *(form.format(values[key]) for key, _, form, _ in columns)] for name, values in measured.items()]
     return f"### {title}\n\n" + table(["", *(name for _, name, _, _ in columns)], rows)
 
 
@@ -64,20 +73,20 @@ def measure_all(projects: list[Project], in_depth: list[Project], scratch: Path)
         section("Reports: time over that of a warm `scan`", in_depth, Project.reports, [
             ("warm", "warm `scan`, seconds", "{:.2f}", ""),
             *((name, name, "{:.1f}", "2") for name in ["show", "html", *EXPORT_FORMATS]),
-        ]),
+        ], brief=True),
         section("`upstream`: an old commit against the tip", in_depth, Project.upstream, [
             ("commits", "commits", "{:.0f}", "2,000"),
             ("cpu", "CPU seconds", "{:.1f}", "10"),
             ("megabytes", "peak MB", "{:.0f}", "500"),
             ("git", "`git cherry`, CPU seconds", "{:.2f}", ""),
-        ]),
+        ], brief=True),
     ]
     quick = [project for project in in_depth if project.cold_seconds < QUICK_SECONDS] or in_depth[:1]
     sections.append(section("Threads and blocks", quick, Project.threads, [
         ("scan", "`scan`, two threads against one", times, "1.7×"),
         ("clones", "`clones`, the same", times, "1.7×"),
         ("blocks", "`scan` with blocks, time over functions", "{:.1f}", ""),
-    ]))
+    ], brief=True))
     grown = [growth.releases(max(quick, key=lambda project: len(project.tags))), growth.files(projects, scratch)]
     grown += [growth.copies(projects[0].clonefate, scratch, gapped) for gapped in (False, True)]
     rows = [[*texts, times.format(time), times.format(memory)] for *texts, time, memory in grown]

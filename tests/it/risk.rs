@@ -200,8 +200,9 @@ fn commits_are_counted_in_a_repository_and_unknown_for_folders() {
 
 #[test]
 fn the_manual_defines_exactly_the_columns() {
-    let documented: Vec<_> =
-        include_str!("../../docs/metrics.md").lines().filter(|line| line.starts_with("| `")).collect();
+    let (groups, _units) =
+        include_str!("../../docs/metrics.md").split_once("## Functions, classes and files").unwrap();
+    let documented: Vec<_> = groups.lines().filter(|line| line.starts_with("| `")).collect();
     let defined = clonefate::dataset::feature_columns().chain(clonefate::dataset::LABELS);
     assert_eq!(documented, defined.map(|(name, text)| format!("| `{name}` | {text} |")).collect::<Vec<_>>());
 }

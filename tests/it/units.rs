@@ -280,7 +280,9 @@ fn classes_are_found_in_every_language() {
 #[test]
 fn the_docs_define_every_column_as_the_manifest_does() {
     let repo = project();
-    let docs = include_str!("../../docs/all-code.md");
+    let (_groups, docs) =
+        include_str!("../../docs/metrics.md").split_once("## Functions, classes and files").unwrap();
+    let shared_with_groups = docs.split("\n\n").find(|text| text.starts_with("Each row has")).unwrap();
     for kind in ["function", "class", "file"] {
         repo.stdout(&["export", "--rows", kind, "-o", "x.csv"]);
         let manifest: Value =
@@ -292,12 +294,10 @@ fn the_docs_define_every_column_as_the_manifest_does() {
             .iter()
             .filter(|it| it["role"] == "feature" || it["role"] == "label")
         {
-            let line = format!(
-                "| `{}` | {} |",
-                column["name"].as_str().unwrap(),
-                column["definition"].as_str().unwrap()
-            );
-            assert!(docs.contains(&line) || line.contains("halstead"), "{line}");
+            let name = column["name"].as_str().unwrap();
+            let line = format!("| `{name}` | {} |", column["definition"].as_str().unwrap());
+            let is_shared = shared_with_groups.contains(&format!("`{name}`")) || name.contains("halstead");
+            assert!(docs.contains(&line) || is_shared, "{line}");
         }
     }
 }
