@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::profile::Words;
+use super::Words;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -5,17 +5,21 @@ mod classes;
 mod grammar;
 mod pattern;
 mod profile;
+mod role;
 mod syntax;
 mod vocabulary;
+mod words;
 
 use std::sync::{LazyLock, OnceLock};
 
 pub(crate) use classes::ClassRules;
-pub(crate) use grammar::{Grammar, NodeRole, Role};
+pub(crate) use grammar::{Grammar, NodeRole};
 pub(crate) use pattern::Patterns;
-pub(crate) use profile::{Escape, Fence, Profile, StringRule, TokenRules, Words};
-pub(crate) use syntax::{Construct, SyntaxRules, SyntaxWords};
+pub(crate) use profile::{Escape, Fence, Profile, StringRule, TokenRules};
+pub(crate) use role::{Construct, Role};
+pub(crate) use syntax::{SyntaxRules, SyntaxWords};
 pub(crate) use vocabulary::{Start, SymbolCode, Vocabulary};
+pub(crate) use words::Words;
 
 use crate::model::LanguageId;
 

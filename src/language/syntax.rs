@@ -4,44 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::Role;
-use super::profile::Words;
-
-/// What a kind of node is lowered to. A node without one keeps all its tokens, and is read as an
-/// operation if its children look like one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Construct {
-    /// Statements or members, usually in braces.
-    Block,
-    /// Rows in braces, with commas between them: an array, an object or an initialiser.
-    List,
-    /// `if` or `else if`.
-    Branch,
-    Loop,
-    /// Any other statement with a head and a body.
-    Compound,
-    /// A compound or a clause that cleans up however its code is left, such as `finally`.
-    Cleanup,
-    /// A later part of a compound, such as `else` or `catch`.
-    Clause,
-    /// A label, with what follows it.
-    Case,
-    Function,
-    /// A class, a namespace or the like.
-    Type,
-    /// Only an expression, whatever other role it has.
-    Expression,
-    Parentheses,
-    Arguments,
-    Parameters,
-    Cast,
-    /// A type, a modifier or an annotation.
-    Annotation,
-    /// Starts with a name that is no variable's, as a keyword argument does.
-    Named,
-    /// Does nothing.
-    Empty,
-}
+use super::{Construct, Role, Words};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

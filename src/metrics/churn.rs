@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Metric, folder, mean, metric, most, ratio, values};
+use super::column::{Metric, folder, mean, metric, most, ratio, values};
 use crate::model::{Group, LineageId, Pattern, ReleaseRecord};
 
 /// How many releases count as the latest ones.

@@ -5,8 +5,8 @@ use std::sync::RwLock;
 
 use rustc_hash::FxHashMap;
 
+use super::column::{Metric, metric, ratio};
 use super::fragment::{Halstead, comment_lines};
-use super::{Metric, metric, ratio};
 use crate::model::{Fragment, FragmentKind, LanguageId, ParsedFile, SyntaxCounts};
 use crate::parse;
 

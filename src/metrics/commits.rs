@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Metric, metric, most, ratio, values};
+use super::column::{Metric, metric, most, ratio, values};
 use crate::model::{Group, ReleaseRecord};
 
 /// How many of a file's commits say who works on it.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Metric, metric, ratio, values};
+use super::column::{Metric, metric, ratio, values};
 use crate::model::{GenealogyId, Group, Pattern, ReleaseRecord, Step};
 
 /// The metrics of a genealogy. A change is a step that edits a copy.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::ratio;
+use super::column::ratio;
 use crate::model::{ParsedFile, Span, TokenSlice, token_id};
 
 /// The counts behind Halstead's measures (Elements of Software Science, 1977). Names and literals

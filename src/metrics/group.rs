@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{CodeMeasures, Meter};
+use super::column::{Metric, folder, mean, metric, most, ratio, values};
 use super::fragment::Halstead;
-use super::{Metric, folder, mean, metric, most, ratio, values};
 use crate::detect::Clones;
 use crate::model::{CloneType, Kind, Metrics, Snapshot, SyntaxCounts};
 

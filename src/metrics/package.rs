@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::folder;
+use super::column::folder;
 use crate::language;
 use crate::model::{Kind, SourceFile};
 

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FindingId, GenealogyId, Group, LineageId, Member, Place};
+use super::{FindingId, GenealogyId, Place};
 
 /// How strong a finding's evidence is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -251,38 +250,4 @@ pub fn stories(findings: &[Finding]) -> Vec<Vec<&Finding>> {
         stories[at].push(finding);
     }
     stories
-}
-
-/// A missed fix as the record of the release that made it has it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MissedFix {
-    /// Its finding.
-    pub id: FindingId,
-    /// Its level at that time.
-    pub level: Level,
-    /// Its score at that time.
-    pub score: f64,
-    /// The commit that made the edit.
-    pub commit: Option<String>,
-    /// The edited lines.
-    pub changed: Place,
-    /// The copy's file.
-    pub missed_path: Arc<str>,
-    /// The line of it that lacks the edit.
-    pub missed_line: u32,
-    /// The edited function, and the fragments in it.
-    pub edited: Vec<LineageId>,
-    /// The fragments round the copy.
-    pub copies: Vec<LineageId>,
-}
-
-impl MissedFix {
-    /// Whether the edit was made in one of a group's copies, and missed another.
-    pub fn divides(&self, group: &Group) -> bool {
-        let among = |lineages: &[LineageId], member: &Member| lineages.contains(&member.lineage);
-        let mut lacking = group.members.iter().filter(|member| among(&self.copies, member));
-        lacking.any(|copy| {
-            group.members.iter().any(|other| other.lineage != copy.lineage && among(&self.edited, other))
-        })
-    }
 }

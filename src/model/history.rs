@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, GenealogyId, Line, LineageId, MissedFix, Place, Role};
+use super::{Activity, FindingId, GenealogyId, Level, Line, LineageId, Place, Role};
 
 /// Every analysed release of one project.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -422,4 +422,38 @@ pub struct EditMark {
     pub removed: Vec<u32>,
     /// The terms that it brought.
     pub added: Vec<u32>,
+}
+
+/// A missed fix as the record of the release that made it has it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MissedFix {
+    /// Its finding.
+    pub id: FindingId,
+    /// Its level at that time.
+    pub level: Level,
+    /// Its score at that time.
+    pub score: f64,
+    /// The commit that made the edit.
+    pub commit: Option<String>,
+    /// The edited lines.
+    pub changed: Place,
+    /// The copy's file.
+    pub missed_path: Arc<str>,
+    /// The line of it that lacks the edit.
+    pub missed_line: u32,
+    /// The edited function, and the fragments in it.
+    pub edited: Vec<LineageId>,
+    /// The fragments round the copy.
+    pub copies: Vec<LineageId>,
+}
+
+impl MissedFix {
+    /// Whether the edit was made in one of a group's copies, and missed another.
+    pub fn divides(&self, group: &Group) -> bool {
+        let among = |lineages: &[LineageId], member: &Member| lineages.contains(&member.lineage);
+        let mut lacking = group.members.iter().filter(|member| among(&self.copies, member));
+        lacking.any(|copy| {
+            group.members.iter().any(|other| other.lineage != copy.lineage && among(&self.edited, other))
+        })
+    }
 }

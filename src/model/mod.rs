@@ -12,10 +12,10 @@ pub use code::{
     Control, Fragment, FragmentKind, FragmentRef, Kind, LanguageId, ParsedFile, Place, Snapshot, SourceFile,
     Span, TokenSlice, Tokens,
 };
-pub use finding::{EditKind, Finding, Level, Line, MissedFix, Moment, Patch, Role, Splice};
+pub use finding::{EditKind, Finding, Level, Line, Moment, Patch, Role, Splice};
 pub use history::{
-    Change, CloneType, Edit, EditMark, Group, History, LeftOut, Member, Metrics, Pattern, Reach, ReleaseInfo,
-    ReleaseRecord, Skipped, Step, Tally,
+    Change, CloneType, Edit, EditMark, Group, History, LeftOut, Member, Metrics, MissedFix, Pattern, Reach,
+    ReleaseInfo, ReleaseRecord, Skipped, Step, Tally,
 };
 pub use id::{BlobId, FindingId, GenealogyId, LineageId};
 pub use upstream::{CommitState, UpstreamCommit};

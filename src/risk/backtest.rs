@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Error;
+use super::error::Error;
 use super::examples::{Example, Examples, rarer_class};
 use super::forecast::{Forecaster, LEAST_OF_A_CLASS};
 use crate::config::Horizon;

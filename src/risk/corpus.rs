@@ -4,7 +4,7 @@
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::Error;
+use super::error::Error;
 use super::forecast::Prior;
 use crate::learn::{self, Model};
 use crate::model::{Digest, History, Member};

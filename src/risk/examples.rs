@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::Error;
+use super::error::Error;
 use crate::config::{Horizon, Settings};
 use crate::dataset::{self, Row};
 use crate::label::releases_within;

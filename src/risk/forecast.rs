@@ -1,7 +1,7 @@
 //! The models behind a ranking. Both the one of other projects and the one of a project's own history
 //! are ridge logistic regressions on logarithms, which carry over between projects better than trees.
 
-use super::Error;
+use super::error::Error;
 use super::examples::{self, Example};
 use crate::dataset::feature_columns;
 use crate::learn::learner::Logistic;

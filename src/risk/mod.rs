@@ -3,6 +3,7 @@
 
 mod backtest;
 pub mod corpus;
+mod error;
 mod examples;
 mod forecast;
 mod reasons;
@@ -12,38 +13,16 @@ use serde::{Deserialize, Serialize};
 
 pub use backtest::{Backtest, Bin};
 pub use corpus::Corpus;
+pub use error::Error;
+pub use reasons::Risk;
 
 use crate::config::{Horizon, Settings};
+use crate::learn::Model;
 use crate::learn::recipe::Recipe;
-use crate::learn::{self, Model};
-use crate::model::{GenealogyId, History, Pattern};
+use crate::model::{History, Pattern};
 use examples::{Example, Examples};
 use forecast::{Forecaster, Prior};
 use reasons::{CODE_THEMES, THEMES};
-
-/// Why there is no ranking or no model.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// A model cannot be read, trained or applied.
-    #[error(transparent)]
-    Learn(#[from] learn::Error),
-    /// A model reads columns that a dataset does not have.
-    #[error(
-        "the model reads {}, which is no feature of a clone group; train it on a table from `clonefate export`",
-        .0
-    )]
-    ForeignModel(String),
-    /// A recipe has nothing to learn from.
-    #[error(
-        "`{0}` learns from this project's history alone, which has too few groups that were changed inconsistently, or too few that were not; leave out --recipe and --learner to rank with the shipped model"
-    )]
-    ShortHistory(String),
-    /// Too few projects to leave one out.
-    #[error(
-        "retraining needs two or more repositories in which some groups were changed inconsistently and some were not; give more, or longer, histories"
-    )]
-    FewProjects,
-}
 
 /// How probabilities are arrived at.
 #[derive(Debug)]
@@ -107,17 +86,6 @@ pub struct Ranking {
     pub risks: Vec<Risk>,
     /// How the same method did on the project's later releases.
     pub backtest: Backtest,
-}
-
-/// One group's risk.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Risk {
-    /// The group.
-    pub genealogy: GenealogyId,
-    /// The chance that one copy gets an edit that another lacks, within the horizon.
-    pub probability: f64,
-    /// Two or three facts that do most to put it above, or below, the project's middling group.
-    pub reasons: Vec<String>,
 }
 
 /// Where a ranking's probabilities come from.

@@ -2,12 +2,25 @@
 //! features are set to the medians of today's groups, which works for any model.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
+use super::error::Error;
 use super::examples::Example;
 use super::forecast::Forecaster;
-use super::{Error, Risk};
 use crate::dataset::feature_columns;
 use crate::metrics::LATEST;
+use crate::model::GenealogyId;
+
+/// One group's risk.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Risk {
+    /// The group.
+    pub genealogy: GenealogyId,
+    /// The chance that one copy gets an edit that another lacks, within the horizon.
+    pub probability: f64,
+    /// Two or three facts that do most to put it above, or below, the project's middling group.
+    pub reasons: Vec<String>,
+}
 
 /// Features that tell one story, and the fact that sums them up.
 pub struct Theme {

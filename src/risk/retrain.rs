@@ -3,10 +3,11 @@
 use rayon::prelude::*;
 
 use super::corpus::Identity;
+use super::error::Error;
 use super::examples::{Example, Examples, rarer_class};
 use super::forecast::{FAMILIES, Forecaster, Prior, inputs};
 use super::reasons::median;
-use super::{Backtest, Corpus, Error};
+use super::{Backtest, Corpus};
 use crate::config::Settings;
 use crate::dataset::feature_columns;
 use crate::model::History;

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
-use super::StudyFormat;
-use super::flags::{DEFAULT_LEARNER, Holdout, Method, Running, Tables, patterns, spare};
+use super::flags::{DEFAULT_LEARNER, Holdout, Method, Running, StudyFormat, Tables, patterns, spare};
 use crate::cli::output;
 use crate::cli::shared::OutputFile;
 use crate::learn::Cutoff;

@@ -49,6 +49,18 @@ pub fn patterns<'a>(lists: impl IntoIterator<Item = &'a str>) -> Result<GlobSet>
     Ok(set.build()?)
 }
 
+/// The formats of `evaluate` and `select`.
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum StudyFormat {
+    /// For people
+    #[default]
+    Text,
+    /// One object with a `schema` number
+    Json,
+    /// One web page with the curves, which works offline
+    Html,
+}
+
 /// The tables, and what to make of their columns.
 #[derive(Args)]
 pub struct Tables {

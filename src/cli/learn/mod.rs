@@ -8,19 +8,7 @@ mod select;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Subcommand, ValueEnum};
-
-/// The formats of `evaluate` and `select`.
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum StudyFormat {
-    /// For people
-    #[default]
-    Text,
-    /// One object with a `schema` number
-    Json,
-    /// One web page with the curves, which works offline
-    Html,
-}
+use clap::Subcommand;
 
 use super::output;
 use crate::learn::recipe::{self, BUILT_IN, Recipe};

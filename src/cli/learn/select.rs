@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 
-use super::StudyFormat;
-use super::flags::{Holdout, Method, Running, Tables, spare};
+use super::flags::{Holdout, Method, Running, StudyFormat, Tables, spare};
 use crate::cli::output;
 use crate::cli::shared::OutputFile;
 use crate::learn::evaluate::study;

@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{bayes, boosted, ensemble, knn, logistic, mlp, ripper, svm, tree};
-use crate::learn::{Table, Target};
+use super::{bayes, boosted, knn, logistic, mlp, ripper, svm, tree};
+use crate::learn::math::{add_scaled, sigmoid};
+use crate::learn::scores::THRESHOLD;
+use crate::learn::{Column, Table, Target};
 
 /// Only this many members of an ensemble are printed in full.
 const PRINTED_MEMBERS: usize = 3;
@@ -22,8 +24,8 @@ pub enum Classifier {
     Mlp(mlp::Fitted),
     Svm(svm::Fitted),
     Rules(ripper::Fitted),
-    Committee(ensemble::Committee),
-    Stacked(ensemble::Stacked),
+    Committee(Committee),
+    Stacked(Stacked),
 }
 
 impl Classifier {
@@ -72,7 +74,7 @@ impl Classifier {
             Self::Mlp(_) => vec!["Perceptron with one hidden layer".into()],
             Self::Svm(fitted) => vec![fitted.describe()],
             Self::Rules(fitted) => fitted.describe(table, target),
-            Self::Committee(ensemble::Committee { members, .. }) => {
+            Self::Committee(Committee { members, .. }) => {
                 let in_full = members.len() <= PRINTED_MEMBERS;
                 let lines = members
                     .iter()
@@ -90,5 +92,56 @@ impl Classifier {
                     .collect()
             }
         }
+    }
+}
+
+/// Weighted classifiers whose outputs are added up.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Committee {
+    pub(super) count: Count,
+    pub(super) members: Vec<(f64, Classifier)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Count {
+    Probabilities,
+    Flags,
+    /// The weight for less the weight against, as log-odds.
+    Margin,
+}
+
+impl Committee {
+    pub fn predict(&self, table: &Table) -> Vec<f64> {
+        let (mut sums, mut all) = (vec![0.0; table.rows()], 0.0);
+        for (weight, member) in &self.members {
+            let mut votes = member.predict(table);
+            if self.count != Count::Probabilities {
+                votes.iter_mut().for_each(|vote| *vote = f64::from(*vote > THRESHOLD));
+            }
+            add_scaled(&mut sums, *weight, &votes);
+            all += weight;
+        }
+        let finish =
+            |sum: f64| if self.count == Count::Margin { sigmoid(2.0 * sum - all) } else { sum / all };
+        sums.into_iter().map(finish).collect()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stacked {
+    pub(super) members: Vec<Classifier>,
+    pub(super) meta: Box<Classifier>,
+}
+
+/// The members' probabilities as a table.
+pub(super) fn opinions(table: &Table, predictions: Vec<Vec<f64>>) -> Table {
+    let column = |(index, values)| Column::numeric(&format!("member {}", index + 1), values);
+    table.with_columns(predictions.into_iter().enumerate().map(column).collect())
+}
+
+impl Stacked {
+    /// The members' probabilities, which are the meta learner's features.
+    pub(super) fn opinions(&self, table: &Table) -> Table {
+        opinions(table, self.members.iter().map(|member| member.predict(table)).collect())
     }
 }

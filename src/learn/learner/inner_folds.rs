@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::Learner;
+use super::classifier::Classifier;
 use crate::learn::Data;
 use crate::learn::folds::{Fold, stratified};
 
@@ -21,9 +21,9 @@ impl InnerFolds {
     }
 
     /// Each row's probability from a model that saw only `features` and not that row.
-    pub fn predict(&self, learner: &Learner, features: &[usize]) -> Vec<f64> {
+    pub fn predict(&self, features: &[usize], fit: impl Fn(&Data, u64) -> Classifier + Sync) -> Vec<f64> {
         let predict = |(train, test, _): &(Data, Data, _)| {
-            learner.fit(&train.select(features), self.seed).predict(&test.table.select(features))
+            fit(&train.select(features), self.seed).predict(&test.table.select(features))
         };
         let predicted: Vec<_> = self.folds.par_iter().map(predict).collect();
         let mut probabilities = vec![0.0; self.rows];

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{DEFECT_LABEL, LIFETIME_LABEL, NEXT_LABEL, Options, categories, features, is_dataset, numbers};
+use super::columns::{DEFECT_LABEL, LIFETIME_LABEL, NEXT_LABEL, categories, is_dataset, numbers};
+use super::features;
+use super::options::Options;
 use crate::learn::read::{Cells, Sheet, brief};
 use crate::learn::{Result, Target};
 

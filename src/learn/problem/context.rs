@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Options, categories, numbers, origins};
+use super::columns::{categories, numbers, origins};
+use super::options::Options;
 use crate::learn::read::Sheet;
 use crate::learn::{Column, Result};
 

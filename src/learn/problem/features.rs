@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Options, categories, is_dataset, numbers};
+use super::columns::{categories, is_dataset, numbers};
+use super::options::Options;
 use crate::learn::read::{Cells, Declared, Sheet, looks_numeric};
 use crate::learn::{Column, Result};
 

@@ -2,56 +2,27 @@
 //! which version or release, and a note for everything that was assumed.
 
 mod class;
+mod columns;
 mod context;
 mod features;
+mod options;
 mod versions;
 
-use globset::GlobSet;
 use serde::Serialize;
 
 pub use class::flags;
+pub(super) use columns::{LIFETIME_LABEL, NEXT_LABEL};
 pub(super) use context::RowTime;
 pub use features::preset;
+pub use options::Options;
 pub(super) use versions::{METRICS, for_prediction};
 
+use self::columns::{is_dataset, numbers, origins};
 use super::read::Sheet;
 use super::{Column, Data, Error, Result, Table, Target};
 
-/// The lifetime label of a clone dataset, which the papers predict.
-pub(super) const LIFETIME_LABEL: &str = "label_harmful";
-/// The label of a clone dataset that is predicted by default.
-pub(super) const NEXT_LABEL: &str = "label_harmful_next";
-/// The same for a dataset of functions, classes or files.
-const DEFECT_LABEL: &str = "label_defective";
 /// The `pccm` of such a dataset, which is missing for a new unit.
 const EXPORTED_PCCM: &str = "evolution_pccm";
-
-/// What the user says about the tables; the rest is found.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// The class column.
-    pub target: Option<String>,
-    /// Its positive value.
-    pub positive: Option<String>,
-    /// If given, the only columns that may be features.
-    pub features: Option<GlobSet>,
-    /// Columns that are not features.
-    pub ignore: GlobSet,
-    /// Columns that are categories, whatever they look like.
-    pub nominal: GlobSet,
-    /// Whether a series of tables is cut to its common classes and gets `pdc` and `pccm`.
-    pub evolution: bool,
-    /// The column that names a class across versions.
-    pub key: Option<String>,
-    /// The column that names a row's project.
-    pub project: Option<String>,
-    /// The column that holds a row's lines of code.
-    pub lines: Option<String>,
-    /// How many releases a clone dataset's labels look ahead, where it does not say so itself.
-    pub horizon: usize,
-    /// Whether a clone dataset's class is the papers' lifetime label, unless `target` names one.
-    pub published: bool,
-}
 
 /// The labelled rows of one or more tables.
 #[derive(Clone, Debug)]
@@ -91,32 +62,10 @@ pub struct Overview {
     pub notes: Vec<String>,
 }
 
-/// Whether a sheet was written by `clonefate export`.
-fn is_dataset(sheet: &Sheet) -> bool {
-    let has = |name| sheet.column(name).is_some();
-    has("release_order") && (has("genealogy") || has("path") && has("name"))
-}
-
 /// The columns that say which row is which, as name and cells.
 pub fn identifying_columns(sheet: &Sheet) -> Vec<(String, Vec<String>)> {
     let identifying = sheet.columns.iter().filter(|cells| features::is_identifier(&cells.name));
     identifying.map(|cells| (cells.name.clone(), cells.iter().map(String::from).collect())).collect()
-}
-
-/// One column of all sheets as numbers.
-fn numbers(sheets: &[Sheet], name: &str) -> Result<Vec<f64>> {
-    let parts = sheets.iter().map(|sheet| sheet.numbers(sheet.require(name)?));
-    Ok(parts.collect::<Result<Vec<_>>>()?.concat())
-}
-
-/// One column of all sheets as categories.
-fn categories(sheets: &[Sheet], name: &str) -> Result<Column> {
-    let parts = sheets.iter().map(|sheet| sheet.require(name)).collect::<Result<Vec<_>>>()?;
-    Ok(Column::nominal(name, parts.into_iter().flat_map(|cells| cells.known())))
-}
-
-fn origins(sheets: &[Sheet]) -> Vec<usize> {
-    sheets.iter().enumerate().flat_map(|(index, sheet)| sheet.lines().iter().map(move |_| index)).collect()
 }
 
 impl Problem {

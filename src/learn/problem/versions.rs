@@ -2,7 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Options, categories, class, features, origins};
+use super::columns::{categories, origins};
+use super::options::Options;
+use super::{class, features};
 use crate::learn::read::{Cells, Sheet};
 use crate::learn::{Column, Result, Table, Target};
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Declared, Sheet, brief};
+use super::sheet::{Declared, Sheet, brief};
 use crate::learn::Result;
 
 /// The lines that are neither empty nor comments, with their numbers.

@@ -2,7 +2,8 @@
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::{Cells, MAX_COLUMNS, Notation, Sheet, looks_numeric};
+use super::number::{Notation, looks_numeric};
+use super::sheet::{Cells, MAX_COLUMNS, Sheet};
 use crate::learn::Result;
 
 /// In the order in which they win a tie.

@@ -6,7 +6,7 @@ use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
 use serde_json::Value;
 
-use super::{Declared, MAX_COLUMNS, Sheet};
+use super::sheet::{Declared, MAX_COLUMNS, Sheet};
 use crate::learn::Result;
 
 /// Adds an object's values to the columns, in the order in which it has them.

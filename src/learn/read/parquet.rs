@@ -7,7 +7,7 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
-use super::{Declared, Sheet};
+use super::sheet::{Declared, Sheet};
 use crate::learn::Result;
 
 pub const MAGIC: &[u8] = b"PAR1";

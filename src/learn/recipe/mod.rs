@@ -11,10 +11,11 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use toml::Value;
 
+use self::spec::invalid;
 use super::folds::{Fold, Split, stratified};
 use super::pipeline::{Pipeline, Transform};
 use super::scores::{THRESHOLD, best_cutoff};
-use super::{Cutoff, Data, Error, Learner, Result};
+use super::{Cutoff, Data, Learner, Result};
 
 /// A cut-off is tuned on this many folds of at most this many training rows.
 const TUNING_FOLDS: usize = 3;
@@ -172,10 +173,6 @@ pub fn source(name: &str) -> Result<&'static str> {
 
 fn read(name: &str, text: &str) -> Result<Value> {
     toml::from_str(text).map(Value::Table).map_err(|problem| invalid(name, problem))
-}
-
-fn invalid(name: &str, problem: impl ToString) -> Error {
-    Error::Recipe { name: name.into(), problem: problem.to_string().trim_end().into() }
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::de::DeserializeOwned;
 use toml::Value;
 
-use super::{RecipeStep, invalid};
+use super::step::RecipeStep;
 use crate::learn::{Error, Learner};
 
 /// Keys whose values are learners or steps.
@@ -104,6 +104,11 @@ impl FromStr for RecipeStep {
     fn from_str(spec: &str) -> Result<Self, Error> {
         parse(spec, Self::validate)
     }
+}
+
+/// The error for a recipe, learner or step that cannot be read.
+pub fn invalid(name: &str, problem: impl ToString) -> Error {
+    Error::Recipe { name: name.into(), problem: problem.to_string().trim_end().into() }
 }
 
 #[cfg(test)]

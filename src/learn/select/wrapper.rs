@@ -43,7 +43,8 @@ impl Wrapper {
         let sample = data.sample_evenly(self.rows, seed);
         let inner = InnerFolds::new(&sample, self.folds, seed);
         move |subset| {
-            let predicted = inner.predict(self.learner.as_ref().unwrap_or(learner), subset);
+            let learner = self.learner.as_ref().unwrap_or(learner);
+            let predicted = inner.predict(subset, |train, seed| learner.fit(train, seed));
             Scores::new(&predicted, &sample.labels).get(self.measure).max(0.0)
         }
     }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accesses::{Access, Receiver};
 use super::declared::{Class, Detached, FileClasses, Member, Mention};
-use super::{Design, MeasuredClass};
+use super::design::{Design, MeasuredClass};
 use crate::model::Snapshot;
 
 /// No more of a class's ancestors are looked at, which also ends a circle.

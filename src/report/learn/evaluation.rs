@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{SCORE_NAMES, header, overview, score, score_values};
+use super::common::{SCORE_NAMES, header, overview, score, score_values};
 use crate::learn::evaluate::{Comparison, Evaluation, Outcome, Protocol};
 use crate::report::terminal::{BAD, FAINT, HEADING, clean, columns, count, number, paint};
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::csv_row;
+use super::common::csv_row;
 use crate::learn::evaluate::{Evaluation, Protocol};
 use crate::learn::problem::identifying_columns;
 use crate::learn::read::Sheet;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{csv_row, header, overview, score};
+use super::common::{csv_row, header, overview, score};
 use crate::learn::problem::{Overview, identifying_columns};
 use crate::learn::read::Sheet;
 use crate::learn::{Model, Target};

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{SCORE_NAMES, header, overview, score, score_values};
+use super::common::{SCORE_NAMES, header, overview, score, score_values};
 use crate::learn::evaluate::{Move, Ranked, Selection, Stage, TopFeatures};
 use crate::report::terminal::{GOOD, HEADING, clean, columns, count, paint};
 

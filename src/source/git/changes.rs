@@ -5,7 +5,7 @@ use git2::{Delta, DiffOptions, Oid};
 use rustc_hash::FxHashMap;
 
 use super::objects;
-use super::{Git, commit_tree};
+use super::repository::{Git, commit_tree};
 use crate::language;
 use crate::source::exclude::Wanted;
 use crate::source::listing::Locator;

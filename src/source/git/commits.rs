@@ -8,8 +8,8 @@ use git2::{Oid, Repository, Sort};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Git;
 use super::objects::{self, Item, Objects, RawTree};
+use super::repository::Git;
 use crate::config::Settings;
 use crate::model::LeftOut;
 use crate::source::exclude::Filter;

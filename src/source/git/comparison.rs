@@ -3,7 +3,7 @@
 use git2::{ErrorCode, Oid};
 
 use super::releases::Tip;
-use super::{Git, commit_tree};
+use super::repository::{Git, commit_tree};
 use crate::config::Settings;
 use crate::source::{Error, ReleaseKind, Tree};
 

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
-use super::{Git, commit_tree};
+use super::repository::{Git, commit_tree};
 use crate::config::Settings;
 use crate::model::Digest;
 use crate::source::error::UNSHALLOW;

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::{BoostedTrees, Node, Split, part};
+use super::node::{Node, Split, part};
+use super::parameters::BoostedTrees;
 
 /// Bins for each feature; the last holds the missing cells.
 const BINS: usize = 64;

@@ -1,47 +1,17 @@
 //! Gradient-boosted trees for the log-loss, grown on histograms of binned features.
 
 mod grow;
+mod node;
+mod parameters;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::error::within;
+pub use parameters::BoostedTrees;
+
+use self::node::{Node, part};
 use crate::learn::math::{descending, logit, rng, sigmoid};
-use crate::learn::{Column, Data, Result, Table};
-
-/// Gradient-boosted trees.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct BoostedTrees {
-    /// How many trees are added up.
-    pub trees: usize,
-    /// The most tests on a path.
-    pub depth: usize,
-    /// The share of each tree's correction that is applied.
-    pub learning_rate: f64,
-    /// The least that a leaf's rows must hold of weight times p(1 - p).
-    pub min_leaf: f64,
-    /// The penalty on a leaf's squared value.
-    pub ridge: f64,
-    /// The share of rows that each tree sees.
-    pub row_share: f64,
-    /// The share of features that each tree sees.
-    pub feature_share: f64,
-}
-
-impl Default for BoostedTrees {
-    fn default() -> Self {
-        Self {
-            trees: 100,
-            depth: 4,
-            learning_rate: 0.06,
-            min_leaf: 1.0,
-            ridge: 5.0,
-            row_share: 0.6,
-            feature_share: 0.5,
-        }
-    }
-}
+use crate::learn::{Column, Data, Table};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fitted {
@@ -51,40 +21,7 @@ pub struct Fitted {
     trees: Vec<Vec<Node>>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Node {
-    /// The log-odds that the tree would add if it ended here.
-    value: f32,
-    split: Option<Split>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Split {
-    feature: u32,
-    /// Values up to this go left.
-    threshold: f32,
-    missing_left: bool,
-    /// The left child; the right one follows it.
-    left: u32,
-}
-
-impl Split {
-    fn child(&self, value: f32) -> usize {
-        self.left as usize + usize::from((value > self.threshold) | (value.is_nan() & !self.missing_left))
-    }
-}
-
 impl BoostedTrees {
-    pub(super) fn validate(&self) -> Result<()> {
-        within("trees", self.trees, 1..=100_000)?;
-        within("depth", self.depth, 1..=16)?;
-        within("learning-rate", self.learning_rate, 1e-4..=1.0)?;
-        within("min-leaf", self.min_leaf, 1e-3..=1e9)?;
-        within("ridge", self.ridge, 0.0..=1e9)?;
-        within("row-share", self.row_share, 0.01..=1.0)?;
-        within("feature-share", self.feature_share, 0.01..=1.0)
-    }
-
     pub(super) fn fit(&self, data: &Data, seed: u64) -> Fitted {
         let level_order = data.table.columns().iter().map(|column| order_levels(column, data)).collect();
         let mut fitted = Fitted { base: logit(data.prior()) as f32, level_order, trees: Vec::new() };
@@ -141,20 +78,6 @@ fn add_tree(tree: &[Node], inputs: &[Vec<f32>], margins: &mut [f32]) {
         let [low, high] = part(rows, |row| split.child(values[row as usize]) == left);
         pending.extend([(left, low), (left + 1, high)]);
     }
-}
-
-/// The items that go left and those that do not, each in their old order.
-fn part<T: Copy>(mut items: Vec<T>, goes_left: impl Fn(T) -> bool) -> [Vec<T>; 2] {
-    let mut right = items.clone();
-    let mut lefts = 0;
-    for index in 0..items.len() {
-        let item = items[index];
-        (items[lefts], right[index - lefts]) = (item, item);
-        lefts += usize::from(goes_left(item));
-    }
-    right.truncate(items.len() - lefts);
-    items.truncate(lefts);
-    [items, right]
 }
 
 impl Fitted {
