@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::Horizon;
-use crate::model::{Change, GenealogyId, Group, History, Level, LineageId, MissedFix, Pattern};
+use crate::model::{CopyChange, GenealogyId, Group, History, Level, LineageId, MissedFix, Pattern};
 
 /// The label columns and their definitions, in the order of [`Labels::values`].
 pub const LABELS: [(&str, &str); 4] = [
@@ -82,7 +82,7 @@ pub struct Labeller<'a> {
 /// What happened to copies on the way to one release.
 #[derive(Default)]
 struct Events<'a> {
-    one_sided: FxHashMap<LineageId, &'a Change>,
+    one_sided: FxHashMap<LineageId, &'a CopyChange>,
     late: FxHashSet<LineageId>,
     /// The warnings and errors, by the fragments round their copies.
     missed: FxHashMap<LineageId, Vec<&'a MissedFix>>,
@@ -126,7 +126,8 @@ impl<'a> Labeller<'a> {
             let window = self.windows[release].as_ref()?;
             Some(window.iter().any(|&at| lineages().any(|lineage| happens(&self.events[at], lineage))))
         };
-        let leaves_a_member = |change: &&Change| lineages().any(|member| change.lacking.contains(&member));
+        let leaves_a_member =
+            |change: &&CopyChange| lineages().any(|member| change.lacking.contains(&member));
         Labels {
             harmful: self.harmful.contains(&group.genealogy),
             harmful_next: ahead(&|events, lineage| {

@@ -51,6 +51,6 @@ pub use pipeline::scan::Scan;
 pub use pipeline::upstream::{Question, Upstream, upstream};
 pub use pipeline::{Error, Listener, Progress, Project, open_store};
 pub use risk::corpus::Corpus;
-pub use risk::{Backtest, Basis, Bin, Error as RiskError, Method, Ranking, Risk};
+pub use risk::{Backtest, Basis, CalibrationBin, Error as RiskError, Method, Ranking, Risk};
 pub use source::Source;
 pub use store::{Cause as StoreCause, Error as StoreError, Store};

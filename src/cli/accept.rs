@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 
 use super::findings::AcceptedFile;
-use super::lookup::{Origin, Searched};
+use super::lookup::{SearchFlags, Searched};
 use super::output;
-use super::shared::{ReleasePaths, RepoFlag, Shared, notice};
+use super::shared::{ReleasePaths, RepoFlag, SettingsFlags, notice};
 use crate::missed_fix::accepted::{self, Acceptance, Accepted};
 use crate::pipeline::acceptances::sift;
 use crate::report::terminal::{clean, count};
@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", required_unless_present = "all")]
     reason: Option<String>,
     #[command(flatten)]
-    origin: Origin,
+    origin: SearchFlags,
     #[command(flatten)]
     repo: RepoFlag,
     #[command(flatten)]
@@ -49,7 +49,7 @@ pub struct Args {
     #[command(flatten)]
     file: AcceptedFile,
     #[command(flatten)]
-    shared: Shared,
+    shared: SettingsFlags,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {

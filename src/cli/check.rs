@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::findings::{self, AcceptedFile, FailOn, Format, WeightsFile};
-use super::shared::{OutputFile, RepoFlag, Shared, notice};
+use super::findings::{self, AcceptedFile, FailOn, FindingsFormat, WeightsFile};
+use super::shared::{OutputFile, RepoFlag, SettingsFlags, notice};
 use super::{output, project};
 use crate::missed_fix::Weights;
 use crate::model::Level;
@@ -44,7 +44,7 @@ pub struct Args {
     risk: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: FindingsFormat,
     #[command(flatten)]
     output: OutputFile,
     #[command(flatten)]
@@ -52,7 +52,7 @@ pub struct Args {
     #[command(flatten)]
     weights: WeightsFile,
     #[command(flatten)]
-    shared: Shared,
+    shared: SettingsFlags,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
@@ -69,9 +69,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
     let new_groups = args.risk.then(|| NewGroups::find(&source, &settings, &comparison)).transpose()?;
     let new_groups = new_groups.as_ref();
-    if let Some(new) =
-        new_groups.filter(|_| !matches!(args.format, Format::Text | Format::Json | Format::Html))
-    {
+    if let Some(new) = new_groups.filter(|_| {
+        !matches!(args.format, FindingsFormat::Text | FindingsFormat::Json | FindingsFormat::Html)
+    }) {
         // The other formats hold findings only.
         risk::new_groups(&mut anstream::stderr(), new)?;
     }
@@ -90,9 +90,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let hints = Hints { flags: &flags, apply: &findings::apply_command(&source) };
     let file = args.output.path();
     match args.format {
-        Format::Text => output::styled(file, |out| report::text(out, &outcome, args.all, &hints)),
-        Format::Json => output::raw(file, |out| report::json(out, &outcome)),
-        Format::Html => output::raw(file, |out| html::check(out, &source, &outcome, &flags)),
+        FindingsFormat::Text => output::styled(file, |out| report::text(out, &outcome, args.all, &hints)),
+        FindingsFormat::Json => output::raw(file, |out| report::json(out, &outcome)),
+        FindingsFormat::Html => output::raw(file, |out| html::check(out, &source, &outcome, &flags)),
         format => findings::print(
             format,
             file,

@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use super::output;
-use super::shared::{OutputFile, Shared};
+use super::shared::{OutputFile, SettingsFlags};
 use crate::pipeline::clones::{TreeClones, TreePairs};
 use crate::report::{clones, clones_xml};
 use crate::source::Source;
@@ -45,7 +45,7 @@ pub struct Args {
     #[command(flatten)]
     output: OutputFile,
     #[command(flatten)]
-    shared: Shared,
+    shared: SettingsFlags,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {

@@ -18,7 +18,7 @@ use crate::source::Source;
 
 /// The formats in which findings are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub enum FindingsFormat {
     /// For people
     #[default]
     Text,
@@ -119,22 +119,22 @@ pub fn apply_command(source: &Source) -> String {
 /// Prints findings in one of the formats that hold nothing else. Formats that annotate code or change
 /// it leave notes out, unless `with_notes`. `summary` says what was looked at.
 pub fn print(
-    format: Format,
+    format: FindingsFormat,
     file: Option<&Path>,
     findings: &[Finding],
     with_notes: bool,
     (source, settings): (&Source, &Settings),
     summary: &[String],
 ) -> Result<()> {
-    summary.iter().filter(|_| format != Format::Markdown).for_each(|line| notice(settings, line));
+    summary.iter().filter(|_| format != FindingsFormat::Markdown).for_each(|line| notice(settings, line));
     let strong = &findings[..findings.partition_point(|finding| with_notes || finding.level > Level::Note)];
-    if format != Format::Markdown && strong.len() < findings.len() {
+    if format != FindingsFormat::Markdown && strong.len() < findings.len() {
         notice(
             settings,
             &format!("{} left out; --all adds them", count(findings.len() - strong.len(), "note")),
         );
     }
-    if format == Format::Patch {
+    if format == FindingsFormat::Patch {
         for (finding, why) in strong.iter().filter_map(|finding| Some((finding, finding.no_patch.as_ref()?)))
         {
             notice(
@@ -148,11 +148,11 @@ pub fn print(
         }
     }
     output::raw(file, |out| match format {
-        Format::Sarif => sarif::write(out, strong),
-        Format::Github => github::write(out, strong),
-        Format::Gitlab => gitlab::write(out, strong),
-        Format::Patch => patch::write(out, strong),
-        Format::Markdown | Format::Text | Format::Json | Format::Html => {
+        FindingsFormat::Sarif => sarif::write(out, strong),
+        FindingsFormat::Github => github::write(out, strong),
+        FindingsFormat::Gitlab => gitlab::write(out, strong),
+        FindingsFormat::Patch => patch::write(out, strong),
+        FindingsFormat::Markdown | FindingsFormat::Text | FindingsFormat::Json | FindingsFormat::Html => {
             markdown::write(out, findings, summary)
         }
     })

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::project;
-use super::shared::Shared;
-use super::upstream::{self, Which};
+use super::shared::SettingsFlags;
+use super::upstream::{self, UpstreamFlags};
 use crate::config::Settings;
 use crate::missed_fix::Weights;
 use crate::model::Finding;
@@ -17,7 +17,7 @@ use crate::source::{Source, Tree};
 
 /// The flags of the `check` or the `upstream` that printed a finding.
 #[derive(clap::Args, Clone, Debug, Default)]
-pub struct Origin {
+pub struct SearchFlags {
     /// Look only at the findings of `check REV`, or of `upstream REV`
     #[arg(long, value_name = "REV", conflicts_with = "releases")]
     rev: Option<String>,
@@ -28,7 +28,7 @@ pub struct Origin {
     #[arg(long, conflicts_with_all = ["rev", "releases"])]
     staged: bool,
     #[command(flatten)]
-    pub upstream: Which,
+    pub upstream: UpstreamFlags,
 }
 
 /// The findings of one tree.
@@ -39,23 +39,23 @@ pub struct Searched {
 
 /// Runs `check`, `scan` and `upstream`, each at most once.
 pub struct Searches<'a> {
-    origin: &'a Origin,
+    origin: &'a SearchFlags,
     source: &'a Source,
     settings: &'a Settings,
-    shared: &'a Shared,
+    shared: &'a SettingsFlags,
     has_commits: bool,
     checked: OnceCell<Searched>,
     lacking: OnceCell<Searched>,
     scanned: OnceCell<[Searched; 2]>,
 }
 
-impl Origin {
+impl SearchFlags {
     /// The project and its settings. What is held against an upstream need not be a repository.
     pub fn open(
         &self,
         repo: Option<&Path>,
         releases: &[PathBuf],
-        shared: &Shared,
+        shared: &SettingsFlags,
     ) -> Result<(Source, Settings)> {
         if !self.upstream.is_given() || !releases.is_empty() {
             return project::open(repo, releases, shared);
@@ -70,7 +70,7 @@ impl Origin {
         source: &'a Source,
         settings: &'a Settings,
         releases: &[PathBuf],
-        shared: &'a Shared,
+        shared: &'a SettingsFlags,
     ) -> Searches<'a> {
         Searches {
             origin: self,
@@ -95,7 +95,7 @@ impl Searches<'_> {
             return self.lacking().map(Some);
         }
         if self.has_commits && self.checked.get().is_none() {
-            let Origin { rev, base, staged, .. } = self.origin;
+            let SearchFlags { rev, base, staged, .. } = self.origin;
             let comparison =
                 self.source.comparison(rev.as_deref(), base.as_deref(), *staged, self.settings)?;
             let findings = check(self.source, self.settings, &comparison)?.findings;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use super::shared::{Shared, notice};
+use super::shared::{SettingsFlags, notice};
 use crate::config::Settings;
 use crate::pipeline::{self, Progress, Project};
 use crate::report::terminal::{clean, count};
@@ -14,7 +14,7 @@ use crate::source::Source;
 use crate::store::Store;
 
 /// Opens the release folders or archives if there are any, and else the repository.
-pub fn open(repo: Option<&Path>, releases: &[PathBuf], shared: &Shared) -> Result<(Source, Settings)> {
+pub fn open(repo: Option<&Path>, releases: &[PathBuf], shared: &SettingsFlags) -> Result<(Source, Settings)> {
     let source = match releases {
         [] => Source::repository(repo.unwrap_or(Path::new(".")))?,
         _ => Source::releases(releases)?,
@@ -56,7 +56,7 @@ pub fn analyse<'a>(
 }
 
 /// The flags with which another command sees the same history, each after a space.
-pub fn same_history(repo: Option<&Path>, releases: &[PathBuf], shared: &Shared) -> String {
+pub fn same_history(repo: Option<&Path>, releases: &[PathBuf], shared: &SettingsFlags) -> String {
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let mut words: Vec<String> = repo.into_iter().flat_map(|repo| ["--repo".into(), text(repo)]).collect();
     words.extend(shared.words());

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::output;
-use super::shared::{OutputFile, PlainFormat, Shared, notice};
+use super::shared::{OutputFile, PlainFormat, SettingsFlags, notice};
 use crate::report;
 use crate::source::Source;
 
@@ -28,7 +28,7 @@ pub struct Args {
     #[command(flatten)]
     output: OutputFile,
     #[command(flatten)]
-    shared: Shared,
+    shared: SettingsFlags,
 }
 
 /// Plans the repository's releases and prints the plan.

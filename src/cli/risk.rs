@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use super::learn::flags::{read, read_recipe};
-use super::shared::Shared;
+use super::shared::SettingsFlags;
 use super::{output, project};
 use crate::learn::recipe::Recipe;
 use crate::report;
@@ -52,7 +52,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
-    shared: Shared,
+    shared: SettingsFlags,
 }
 
 pub fn retrain(args: &Args) -> Result<ExitCode> {

@@ -5,16 +5,16 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::findings::{self, AcceptedFile, FailOn, Format, WeightsFile};
+use super::findings::{self, AcceptedFile, FailOn, FindingsFormat, WeightsFile};
 use super::risk::MethodArgs;
-use super::shared::{OutputFile, ReleasePaths, Shared};
+use super::shared::{OutputFile, ReleasePaths, SettingsFlags};
 use super::{output, project};
 use crate::missed_fix::Weights;
 use crate::pipeline::acceptances::sift;
 use crate::pipeline::details::ScanDetails;
 use crate::pipeline::scan::Scan;
 use crate::report::html;
-use crate::report::scan::{self, Screen};
+use crate::report::scan::{self, TextOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -29,7 +29,7 @@ pub struct Args {
     releases: ReleasePaths,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: FindingsFormat,
     #[command(flatten)]
     output: OutputFile,
     /// How many entries each list shows as text
@@ -48,7 +48,7 @@ pub struct Args {
     #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
-    shared: Shared,
+    shared: SettingsFlags,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
@@ -67,12 +67,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     (fixes.open, fixes.accepted) =
         sift(&accepted, std::mem::take(&mut fixes.open), &source, &settings, &project.tip_tree())?;
     let open = &result.missed_fixes.open;
-    let screen =
-        Screen { top: args.top, flags: &project::same_history(repo, &args.releases.paths, &args.shared) };
+    let screen = TextOptions {
+        top: args.top,
+        flags: &project::same_history(repo, &args.releases.paths, &args.shared),
+    };
     match args.format {
-        Format::Text => output::styled(file, |out| scan::text(out, &result, &screen))?,
-        Format::Json => output::raw(file, |out| scan::json(out, &result))?,
-        Format::Html => {
+        FindingsFormat::Text => output::styled(file, |out| scan::text(out, &result, &screen))?,
+        FindingsFormat::Json => output::raw(file, |out| scan::json(out, &result))?,
+        FindingsFormat::Html => {
             let details = ScanDetails::new(&result)?;
             output::raw(file, |out| html::scan(out, &details, screen.flags))?;
         }

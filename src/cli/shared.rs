@@ -120,7 +120,7 @@ impl RunFlags {
 /// Flags that mirror `clonefate.toml`, and `--db`.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Settings")]
-pub struct Shared {
+pub struct SettingsFlags {
     #[command(flatten)]
     clones: CloneFlags,
     #[command(flatten)]
@@ -137,7 +137,7 @@ pub struct Shared {
     pub db: Option<PathBuf>,
 }
 
-impl Shared {
+impl SettingsFlags {
     /// Lays these flags over a settings file, given as its name and bytes, and sizes the thread pool.
     pub fn settings(&self, file: Option<(String, Vec<u8>)>) -> Result<Settings> {
         let flags = Options {

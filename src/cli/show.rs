@@ -4,11 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
-use super::lookup::Origin;
-use super::shared::{OutputFile, ReleasePaths, RepoFlag, Shared};
+use super::lookup::SearchFlags;
+use super::shared::{OutputFile, ReleasePaths, RepoFlag, SettingsFlags};
 use super::{output, project};
-use crate::pipeline::finding_detail::Detail;
-use crate::pipeline::show::Shown;
+use crate::pipeline::finding_detail::FindingDetail;
+use crate::pipeline::show::GenealogyInFull;
 use crate::report::{findings, json, show};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -46,9 +46,9 @@ pub struct Args {
     #[command(flatten)]
     output: OutputFile,
     #[command(flatten)]
-    origin: Origin,
+    origin: SearchFlags,
     #[command(flatten)]
-    shared: Shared,
+    shared: SettingsFlags,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if args.id.starts_with('f') {
         let searches = args.origin.searches(&source, &settings, &args.releases.paths, &args.shared);
         let (finding, tree) = searches.by_id_in_history(&args.id)?;
-        let detail = Detail::new(finding, &source, &settings, tree)?;
+        let detail = FindingDetail::new(finding, &source, &settings, tree)?;
         let flags = project::same_history(args.repo.path(), &args.releases.paths, &args.shared);
         match args.format {
             Format::Text => output::styled(file, |out| findings::detail::text(out, &detail, &flags))?,
@@ -75,7 +75,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let (project, _) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
-    let shown = Shown::new(&project, &args.id)?;
+    let shown = GenealogyInFull::new(&project, &args.id)?;
     match args.format {
         Format::Text => output::styled(file, |out| show::text(out, &shown, args.all_edits))?,
         Format::Json => output::raw(file, |out| show::json(out, &shown))?,

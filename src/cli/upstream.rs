@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
-use super::findings::{self, AcceptedFile, FailOn, Format, WeightsFile};
+use super::findings::{self, AcceptedFile, FailOn, FindingsFormat, WeightsFile};
 use super::output;
-use super::shared::{OutputFile, Shared};
+use super::shared::{OutputFile, SettingsFlags};
 use crate::config::{Settings, UpstreamOptions};
 use crate::missed_fix::Weights;
 use crate::model::{Finding, Level};
@@ -19,7 +19,7 @@ use crate::source::{self, Source, Tree};
 
 /// Which upstream is meant.
 #[derive(clap::Args, Clone, Debug, Default)]
-pub struct Which {
+pub struct UpstreamFlags {
     /// Upstream's branch, tag or commit [default with --from-repo: its HEAD]
     #[arg(long, value_name = "REV")]
     from: Option<String>,
@@ -41,7 +41,7 @@ pub struct Args {
     /// The commit, branch or tag to check [default: the working tree]
     rev: Option<String>,
     #[command(flatten)]
-    which: Which,
+    which: UpstreamFlags,
     /// The repository, folder or archive to check [default: .]
     #[arg(long)]
     repo: Option<PathBuf>,
@@ -53,7 +53,7 @@ pub struct Args {
     all: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: FindingsFormat,
     #[command(flatten)]
     output: OutputFile,
     #[command(flatten)]
@@ -61,10 +61,10 @@ pub struct Args {
     #[command(flatten)]
     weights: WeightsFile,
     #[command(flatten)]
-    shared: Shared,
+    shared: SettingsFlags,
 }
 
-impl Which {
+impl UpstreamFlags {
     pub fn is_given(&self) -> bool {
         self.from.is_some() || self.from_repo.is_some() || self.since.is_some()
     }
@@ -175,11 +175,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let flags = args.flags();
     let file = args.output.path();
     match args.format {
-        Format::Text => output::styled(file, |out| {
+        FindingsFormat::Text => output::styled(file, |out| {
             report::text(out, &outcome, args.all, &flags, &findings::apply_command(&source))
         }),
-        Format::Json => output::raw(file, |out| report::json(out, &outcome)),
-        Format::Html => output::raw(file, |out| html::upstream(out, &source, &outcome, &flags)),
+        FindingsFormat::Json => output::raw(file, |out| report::json(out, &outcome)),
+        FindingsFormat::Html => output::raw(file, |out| html::upstream(out, &source, &outcome, &flags)),
         format => {
             let with_notes = args.all || fail_on == Some(Level::Note);
             findings::print(
@@ -199,7 +199,7 @@ impl Args {
     /// The flags with which `accept` sees the same findings, each after a space.
     fn flags(&self) -> String {
         let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.to_string_lossy().into_owned());
-        let Which { from, from_repo, since } = self.which.clone();
+        let UpstreamFlags { from, from_repo, since } = self.which.clone();
         let given = [
             ("--repo", path(&self.repo)),
             ("--rev", self.rev.clone()),

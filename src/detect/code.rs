@@ -11,7 +11,7 @@ use crate::similarity::Histogram;
 
 /// A token sequence. All fragments that spell it share one.
 #[derive(Debug)]
-pub(super) struct Code {
+pub(super) struct Sequence {
     pub key: u64,
     /// Only code of one domain is compared: one language family, and functions or blocks.
     pub domain: u16,
@@ -28,8 +28,8 @@ pub(super) struct Code {
     pub words: usize,
 }
 
-impl Code {
-    /// Equal for fragments that share a `Code`.
+impl Sequence {
+    /// Equal for fragments that share a [`Sequence`].
     pub fn key_of(snapshot: &Snapshot, at: FragmentRef) -> u64 {
         let language = u64::from(snapshot.file(at).parsed.language.0);
         snapshot.fragment(at).hash.wrapping_add(language)
@@ -85,7 +85,7 @@ impl Code {
 /// A sequence that is compared, and the fragments that spell it, in order.
 #[derive(Debug)]
 pub(super) struct Node {
-    pub code: Arc<Code>,
+    pub code: Arc<Sequence>,
     pub fragments: Vec<FragmentRef>,
 }
 
@@ -93,11 +93,11 @@ pub(super) struct Node {
 pub(super) fn nodes(
     snapshot: &Snapshot,
     settings: &Settings,
-    known: impl Fn(u64) -> Option<Arc<Code>> + Sync,
+    known: impl Fn(u64) -> Option<Arc<Sequence>> + Sync,
 ) -> Vec<Node> {
     let mut keyed: Vec<(u64, FragmentRef)> = (snapshot.fragments())
         .filter(|&at| is_eligible(snapshot, at, settings))
-        .map(|at| (Code::key_of(snapshot, at), at))
+        .map(|at| (Sequence::key_of(snapshot, at), at))
         .collect();
     keyed.par_sort_unstable();
     // In the order of the files, the tokens are read from memory as they lie there.
@@ -105,7 +105,7 @@ pub(super) fn nodes(
     texts.par_sort_unstable_by_key(|same| same[0].1);
     let mut nodes: Vec<Node> = (texts.par_iter())
         .map(|same| Node {
-            code: known(same[0].0).unwrap_or_else(|| Arc::new(Code::new(snapshot, same[0].1))),
+            code: known(same[0].0).unwrap_or_else(|| Arc::new(Sequence::new(snapshot, same[0].1))),
             fragments: same.iter().map(|&(_, at)| at).collect(),
         })
         .collect();

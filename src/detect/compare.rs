@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::code::Code;
+use super::code::Sequence;
 use super::numbers::Numbers;
 use crate::model::Kind;
 use crate::similarity::{self, Probe, share_of};
@@ -37,7 +37,7 @@ pub(super) struct Demand {
 }
 
 impl Demand {
-    pub fn of(code: &Code, similarity: f64) -> Self {
+    pub fn of(code: &Sequence, similarity: f64) -> Self {
         Self {
             words: share_of(code.vocabulary.len(), VOCABULARY_SHARE).max(1) as u32,
             if_related: share_of(code.len(), similarity) as u32,
@@ -56,13 +56,13 @@ impl Demand {
 
 /// Compares one sequence with many. What it needs for that is built on first use.
 pub(super) struct Comparer<'a> {
-    code: &'a Code,
+    code: &'a Sequence,
     blinded: OnceCell<Probe>,
     real: OnceCell<(Probe, Numbers)>,
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(code: &'a Code) -> Self {
+    pub fn new(code: &'a Sequence) -> Self {
         Self { code, blinded: OnceCell::new(), real: OnceCell::new() }
     }
 
@@ -75,7 +75,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// Whether two that passed [`Self::blinded`] are a clone pair, and how alike.
-    pub fn likeness(&self, other: &Code, blinded: usize) -> Option<Likeness> {
+    pub fn likeness(&self, other: &Sequence, blinded: usize) -> Option<Likeness> {
         let code = self.code;
         let longer = code.len().max(other.len());
         let enough = share_of(longer, REAL_SHARE);
@@ -91,7 +91,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// The probe for real tokens, and the other's in its numbering. Those that it lacks get one more number.
-    fn real(&self, other: &Code) -> (&Probe, Vec<u32>) {
+    fn real(&self, other: &Sequence) -> (&Probe, Vec<u32>) {
         let code = self.code;
         let (probe, numbers) = self.real.get_or_init(|| {
             let mut numbers = Numbers::with_room(4 * code.distinct.len());
@@ -105,7 +105,7 @@ impl<'a> Comparer<'a> {
 
     /// Whether a person would call a clone pair copies, and not just code in the same idiom: most of
     /// their names and literals carry over, as they are or under a steady new name.
-    pub fn is_copy(&self, other: &Code, likeness: Likeness, similarity: f64) -> bool {
+    pub fn is_copy(&self, other: &Sequence, likeness: Likeness, similarity: f64) -> bool {
         let code = self.code;
         let least = share_of(code.words.max(other.words), WORD_SHARE * (similarity / 0.7).min(1.0));
         let common = (likeness.real * code.len().max(other.len()) as f32).round() as usize;
@@ -114,7 +114,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// Equal tokens anchor the alignment, and blinded ones fill its gaps.
-    fn words_carry_over(&self, other: &Code, least: usize) -> bool {
+    fn words_carry_over(&self, other: &Sequence, least: usize) -> bool {
         let code = self.code;
         let (probe, symbols) = self.real(other);
         let (mut kept, mut gaps) = (0, Vec::with_capacity(code.len() / 4));
@@ -132,7 +132,7 @@ impl<'a> Comparer<'a> {
         // A word that lines up with another only once proves nothing.
         let is_steady = |times: u32, uses: u32| times > 1 && 2 * times > uses;
         let uses = [code.uses(), other.uses()];
-        let may_be_renamed = |side: usize, code: &Code| {
+        let may_be_renamed = |side: usize, code: &Sequence| {
             let mut times = vec![0; code.distinct.len()];
             for at in gaps.iter().flat_map(|gap| gap[side].clone()) {
                 times[code.symbols[at] as usize] += u32::from(code.is_word(at));
@@ -154,7 +154,7 @@ impl<'a> Comparer<'a> {
 }
 
 /// The words that line up, by their blinded tokens, in the gaps of an alignment.
-fn words_in_gaps(code: &Code, other: &Code, gaps: Vec<[Range<usize>; 2]>) -> Vec<[u32; 2]> {
+fn words_in_gaps(code: &Sequence, other: &Sequence, gaps: Vec<[Range<usize>; 2]>) -> Vec<[u32; 2]> {
     let mut pairs = Vec::with_capacity(code.words);
     for [ours, theirs] in gaps {
         let mut line_up = |i: usize, j: usize| {
@@ -171,7 +171,7 @@ fn words_in_gaps(code: &Code, other: &Code, gaps: Vec<[Range<usize>; 2]>) -> Vec
 }
 
 /// Whether the names that line up stand for one another throughout.
-fn is_renaming(a: &Code, b: &Code) -> bool {
+fn is_renaming(a: &Sequence, b: &Sequence) -> bool {
     let (mut forward, mut backward) = (vec![None; a.distinct.len()], vec![None; b.distinct.len()]);
     similarity::matched(&similarity::diff(&a.kinds, &b.kinds), a.len())
         .into_iter()

@@ -11,7 +11,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::code::{Code, Node};
+use super::code::{Node, Sequence};
 use super::compare::{Comparer, Demand, Likeness};
 use crate::similarity::Histogram;
 
@@ -146,7 +146,7 @@ impl Domain {
         }
 
         let mut holders = vec![u32::MAX; total as usize];
-        let mut kinds = Vec::with_capacity(codes().map(Code::len).sum());
+        let mut kinds = Vec::with_capacity(codes().map(Sequence::len).sum());
         let (mut entries, mut first_cursor) = (Vec::with_capacity(chosen.len()), 0);
         for (code, &node) in codes().zip(chosen) {
             let mut common_words = 0;
@@ -167,7 +167,7 @@ impl Domain {
     }
 
     /// The indexed words of a sequence, each with its holders from position `first` on.
-    fn look_up(&self, code: &Code, first: usize) -> Vec<Cursor> {
+    fn look_up(&self, code: &Sequence, first: usize) -> Vec<Cursor> {
         let cursor = |&number: &u32| {
             let Word { holders: Range { start, end }, rank } = self.words[number as usize];
             let before =
@@ -194,7 +194,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(domain: &'a Domain, node: u32, code: &'a Code, similarity: f64) -> Self {
+    fn new(domain: &'a Domain, node: u32, code: &'a Sequence, similarity: f64) -> Self {
         let (entries, demand) = (&domain.entries, Demand::of(code, similarity));
         let own = entries.binary_search_by_key(&node, |entry| entry.node).ok();
         let window = |least: fn(Demand) -> u32| {

@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::config::Settings;
 use crate::model::{CloneType, Digest, FragmentRef, GenealogyId, Snapshot};
 use cluster::{Cluster, Edge};
-use code::{Code, Node};
+use code::{Node, Sequence};
 use index::Index;
 use pairs::{Graph, Pair};
 
@@ -44,7 +44,7 @@ impl Clones {
 
     /// An id from the copies' content, whatever their places.
     pub fn id(&self, snapshot: &Snapshot) -> GenealogyId {
-        let mut keys: Vec<u64> = self.fragments.iter().map(|&at| Code::key_of(snapshot, at)).collect();
+        let mut keys: Vec<u64> = self.fragments.iter().map(|&at| Sequence::key_of(snapshot, at)).collect();
         keys.sort_unstable();
         GenealogyId::new(keys.into_iter().fold(Digest::default(), Digest::number).finish())
     }
@@ -128,7 +128,9 @@ impl Detection {
             |key: &dyn Fn(FragmentRef) -> u64| fragments.iter().all(|&at| key(at) == key(fragments[0]));
         if all_equal(&|at| snapshot.fragment(at).hash) {
             CloneType::Exact
-        } else if all_equal(&|at| self.nodes[self.node_of[&Code::key_of(snapshot, at)] as usize].code.shape) {
+        } else if all_equal(&|at| {
+            self.nodes[self.node_of[&Sequence::key_of(snapshot, at)] as usize].code.shape
+        }) {
             CloneType::Renamed
         } else {
             CloneType::Gapped

@@ -75,7 +75,7 @@ fn settings(rng: &mut Rng) -> Settings {
 
 fn brute_force(snapshot: &Snapshot, settings: &Settings) -> Vec<[FragmentRef; 2]> {
     let eligible = snapshot.fragments().filter(|&at| code::is_eligible(snapshot, at, settings));
-    let codes: Vec<_> = eligible.map(|at| (at, Code::new(snapshot, at))).collect();
+    let codes: Vec<_> = eligible.map(|at| (at, Sequence::new(snapshot, at))).collect();
     let mut pairs = Vec::new();
     for (position, (a, x)) in codes.iter().enumerate() {
         let comparer = Comparer::new(x);
@@ -127,7 +127,7 @@ fn filtered_detection_equals_brute_force() {
         assert!(detection.crowded > 0 || detection.pair_count(&snapshot) == expected.len(), "seed {seed}");
         let (held, _, crowded) = graph(&detection);
         for pair in &expected {
-            let [a, b] = pair.map(|at| detection.node_of[&Code::key_of(&snapshot, at)]);
+            let [a, b] = pair.map(|at| detection.node_of[&Sequence::key_of(&snapshot, at)]);
             let is_held = held.binary_search_by_key(&[a.min(b), a.max(b)], |pair| pair.0).is_ok();
             assert!(a == b || is_held || crowded[a as usize] || crowded[b as usize], "seed {seed}");
         }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Transition;
 use crate::edit::{self, Counterpart, Revision, State};
-use crate::model::{Change, Edit, FragmentRef, LineageId, Pattern, Reach, Role, Snapshot, token_id};
+use crate::model::{CopyChange, CopyEdit, FragmentRef, LineageId, Pattern, Reach, Role, Snapshot, token_id};
 use crate::syntax::{Syntax, Term};
 
 /// In a larger group each copy is compared with this many siblings, the next ones in turn. That
@@ -81,7 +81,7 @@ impl Transition<'_> {
     }
 
     /// The changes to the surviving members of an earlier group, given as (old, new), and their patterns.
-    pub(super) fn judge(&self, members: &[(FragmentRef, FragmentRef)]) -> (Vec<Change>, Vec<Pattern>) {
+    pub(super) fn judge(&self, members: &[(FragmentRef, FragmentRef)]) -> (Vec<CopyChange>, Vec<Pattern>) {
         if !members.iter().any(|&(from, to)| self.is_changed(from, to)) {
             return Default::default();
         }
@@ -92,8 +92,8 @@ impl Transition<'_> {
             let siblings = survivors[at + 1..].iter().chain(&survivors[..at]).take(COMPARED_SIBLINGS);
             self.change(copy, &siblings.collect::<Vec<_>>(), &inside)
         };
-        let changes: Vec<Change> = survivors.iter().enumerate().filter_map(change).collect();
-        let any = |test: fn(&Change) -> bool| changes.iter().any(test);
+        let changes: Vec<CopyChange> = survivors.iter().enumerate().filter_map(change).collect();
+        let any = |test: fn(&CopyChange) -> bool| changes.iter().any(test);
         let mut edits = changes.iter().flat_map(|change| &change.edits).peekable();
         let patterns = [
             (Pattern::Shift, any(|change| change.shifted_from.is_some())),
@@ -108,7 +108,7 @@ impl Transition<'_> {
     }
 
     /// The change to a fragment that was in no group, if by it the fragment caught up with one.
-    pub(super) fn caught_up(&self, from: FragmentRef, to: FragmentRef) -> Option<Change> {
+    pub(super) fn caught_up(&self, from: FragmentRef, to: FragmentRef) -> Option<CopyChange> {
         let versions = self.is_changed(from, to).then(|| self.versions(&(from, to)))?;
         let change = self.change(&self.survivor(&versions), &[], &[to].into_iter().collect());
         change.filter(|change| !change.follows.is_empty())
@@ -120,7 +120,7 @@ impl Transition<'_> {
         copy: &Survivor<'_>,
         siblings: &[&Survivor<'_>],
         inside: &FxHashSet<FragmentRef>,
-    ) -> Option<Change> {
+    ) -> Option<CopyChange> {
         let (Versions { from, to, .. }, edits) = (copy.versions, &copy.revision.edits);
         let shifted_from = self.is_shifted(*from, *to).then(|| self.old.place(*from));
         if edits.is_empty() && shifted_from.is_none() {
@@ -148,12 +148,12 @@ impl Transition<'_> {
             lacking.retain(|(sibling, _)| !(followed.contains(sibling) && ahead.contains(sibling)));
         }
         let shown = shown(&copy.revision, &spreads);
-        let gathered = |of: fn(&Edit) -> &Vec<LineageId>| {
+        let gathered = |of: fn(&CopyEdit) -> &Vec<LineageId>| {
             let mut seen = FxHashSet::default();
             shown.iter().flat_map(of).copied().filter(|&lineage| seen.insert(lineage)).collect()
         };
         let one_sided = edits.iter().zip(&spreads).filter(|(_, spread)| spread.reach() > Reach::All);
-        Some(Change {
+        Some(CopyChange {
             lineage: copy.lineage,
             place: self.new.place(*to),
             shifted_from,
@@ -216,7 +216,7 @@ impl Transition<'_> {
 }
 
 /// The edits with their lines. Neighbours that fared alike are shown as one.
-fn shown(revision: &Revision<'_>, spreads: &[Spread]) -> Vec<Edit> {
+fn shown(revision: &Revision<'_>, spreads: &[Spread]) -> Vec<CopyEdit> {
     let all: Vec<(&edit::Edit, &Spread)> = revision.edits.iter().zip(spreads).collect();
     let runs = all.chunk_by(|(a, ours), (b, theirs)| {
         b.old.start <= a.old.end
@@ -241,7 +241,7 @@ fn shown(revision: &Revision<'_>, spreads: &[Spread]) -> Vec<Edit> {
             .get(context as usize)
             .filter(|line| line.role == Role::Removed)
             .map(|line| line.number.saturating_sub(context));
-        Edit {
+        CopyEdit {
             old_line: first_removed.unwrap_or((old.start + new_line).saturating_sub(new.start)),
             new_line,
             lines,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Change, GenealogyId, Group, History, LineageId, Member, Pattern, Reach, Step};
+use crate::model::{CopyChange, GenealogyId, Group, History, LineageId, Member, Pattern, Reach, Step};
 
 /// One genealogy, from its first release to its last.
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ pub enum Fate {
 
 impl<'a> Event<'a> {
     /// The change to one copy, if there was any.
-    pub fn change(&self, lineage: LineageId) -> Option<&'a Change> {
+    pub fn change(&self, lineage: LineageId) -> Option<&'a CopyChange> {
         self.step.changes.iter().find(|change| change.lineage == lineage)
     }
 

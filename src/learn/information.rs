@@ -1,7 +1,7 @@
 //! Columns cut into a few intervals, and the information that two of them share.
 
 use super::math::information;
-use super::tally::{Bin, Counts, Tally, cases, cuts, minus, plus, total};
+use super::tally::{BinCounter, ClassWeights, ValueBin, cases, cuts, minus, plus, total};
 use super::{Column, Data};
 
 /// Features are compared with one another in this many intervals of equal frequency.
@@ -38,8 +38,8 @@ impl Discrete {
     }
 
     /// `cut` lists the highest value of each interval but the last.
-    fn all(data: &Data, cut: impl Fn(&[Bin], &mut Vec<f64>)) -> Vec<Self> {
-        let (cases, mut tally) = (cases(data), Tally::default());
+    fn all(data: &Data, cut: impl Fn(&[ValueBin], &mut Vec<f64>)) -> Vec<Self> {
+        let (cases, mut tally) = (cases(data), BinCounter::default());
         let discretise = |column: &Column| {
             let ranks = column.ranks();
             if column.levels().is_some() {
@@ -57,17 +57,17 @@ impl Discrete {
     }
 }
 
-fn sum(bins: &[Bin]) -> Counts {
+fn sum(bins: &[ValueBin]) -> ClassWeights {
     bins.iter().fold([0.0; 2], |sum, bin| plus(sum, bin.counts))
 }
 
-fn cut_by_class(bins: &[Bin], tops: &mut Vec<f64>) {
+fn cut_by_class(bins: &[ValueBin], tops: &mut Vec<f64>) {
     let all = sum(bins);
-    let left_over = |below: Counts| information(below) + information(minus(all, below));
+    let left_over = |below: ClassWeights| information(below) + information(minus(all, below));
     let scored = cuts(bins).map(|(index, below)| (left_over(below), index, below));
     let Some((least, index, below)) = scored.min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
-    let classes = |counts: Counts| counts.iter().filter(|&&weight| weight > 1e-9).count() as f64;
-    let code = |counts: Counts| classes(counts) * information(counts) / total(counts);
+    let classes = |counts: ClassWeights| counts.iter().filter(|&&weight| weight > 1e-9).count() as f64;
+    let code = |counts: ClassWeights| classes(counts) * information(counts) / total(counts);
     let delta = (3f64.powf(classes(all)) - 2.0).log2() - (code(all) - code(below) - code(minus(all, below)));
     let gain = information(all) - least;
     if gain > 1e-9 && gain > ((bins.len() - 1) as f64).log2() + delta {
@@ -78,13 +78,13 @@ fn cut_by_class(bins: &[Bin], tops: &mut Vec<f64>) {
 }
 
 /// The entropies of two variables and their mutual information, in bits.
-pub struct Shared {
+pub struct Entropies {
     first: f64,
     second: f64,
     pub mutual: f64,
 }
 
-impl Shared {
+impl Entropies {
     /// Rows with a missing value are shared out in proportion to the others.
     pub fn new(a: &Discrete, b: &Discrete, weights: &[f64]) -> Self {
         let (height, width) = (a.levels, b.levels);
@@ -123,11 +123,11 @@ impl Shared {
 }
 
 /// `measure` of every two different features, in intervals of equal frequency; zero on the diagonal.
-pub fn between_features(data: &Data, measure: fn(&Shared) -> f64) -> Vec<Vec<f64>> {
+pub fn between_features(data: &Data, measure: fn(&Entropies) -> f64) -> Vec<Vec<f64>> {
     let features = Discrete::evenly(data);
     let mut matrix = vec![vec![0.0; features.len()]; features.len()];
     for (i, j) in (0..features.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
-        matrix[i][j] = measure(&Shared::new(&features[i], &features[j], &data.weights));
+        matrix[i][j] = measure(&Entropies::new(&features[i], &features[j], &data.weights));
         matrix[j][i] = matrix[i][j];
     }
     matrix
@@ -135,7 +135,7 @@ pub fn between_features(data: &Data, measure: fn(&Shared) -> f64) -> Vec<Vec<f64
 
 /// Each feature's mean symmetric uncertainty with the other features.
 pub fn redundancy(data: &Data) -> Vec<f64> {
-    let matrix = between_features(data, Shared::symmetric_uncertainty);
+    let matrix = between_features(data, Entropies::symmetric_uncertainty);
     matrix.iter().map(|row| row.iter().sum::<f64>() / (row.len() - 1).max(1) as f64).collect()
 }
 
@@ -152,7 +152,7 @@ mod tests {
         let table = Table::new(vec![column("ordered", |row| row), column("cyclic", |row| row % 5)]).unwrap();
         let data = Data::new(table, (0..40).map(|row| row >= 10).collect()).unwrap();
         let ratio =
-            |feature: &Discrete| Shared::new(feature, &Discrete::class(&data), &data.weights).gain_ratio();
+            |feature: &Discrete| Entropies::new(feature, &Discrete::class(&data), &data.weights).gain_ratio();
         let features = Discrete::by_class(&data);
         assert_eq!((features[0].levels, features[1].levels), (2, 1));
         assert!((ratio(&features[0]) - 1.0).abs() < 1e-9 && ratio(&features[1]) == 0.0);

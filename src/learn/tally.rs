@@ -5,17 +5,17 @@ use super::Data;
 use super::table::Ranks;
 
 /// The weight of the negative and of the positive rows.
-pub type Counts = [f64; 2];
+pub type ClassWeights = [f64; 2];
 
-pub fn total(counts: Counts) -> f64 {
+pub fn total(counts: ClassWeights) -> f64 {
     counts[0] + counts[1]
 }
 
-pub fn plus(a: Counts, b: Counts) -> Counts {
+pub fn plus(a: ClassWeights, b: ClassWeights) -> ClassWeights {
     [a[0] + b[0], a[1] + b[1]]
 }
 
-pub fn minus(a: Counts, b: Counts) -> Counts {
+pub fn minus(a: ClassWeights, b: ClassWeights) -> ClassWeights {
     [a[0] - b[0], a[1] - b[1]]
 }
 
@@ -33,7 +33,7 @@ pub fn cases(data: &Data) -> Vec<Case> {
     (0..data.rows()).map(case).filter(|case| case.weight > 0.0).collect()
 }
 
-pub fn count<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Counts {
+pub fn count<'a>(cases: impl IntoIterator<Item = &'a Case>) -> ClassWeights {
     let mut counts = [0.0; 2];
     for case in cases {
         counts[usize::from(case.label)] += case.weight;
@@ -43,29 +43,29 @@ pub fn count<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Counts {
 
 /// The cases that share one value.
 #[derive(Clone, Copy)]
-pub struct Bin {
+pub struct ValueBin {
     pub value: f64,
-    pub counts: Counts,
+    pub counts: ClassWeights,
 }
 
 /// The bins of the last column tallied, and scratch space that is reused from one to the next.
 #[derive(Default)]
-pub struct Tally {
+pub struct BinCounter {
     /// One for each value that occurs, ascending.
-    pub bins: Vec<Bin>,
+    pub bins: Vec<ValueBin>,
     /// The sum of the bins.
-    pub known: Counts,
+    pub known: ClassWeights,
     /// The cases without a value.
-    pub missing: Counts,
+    pub missing: ClassWeights,
     /// By rank; all zero between calls.
-    slots: Vec<Counts>,
+    slots: Vec<ClassWeights>,
     /// A bit for each slot in use.
     used: Vec<u64>,
     /// A bit for each word of `used` that is not zero, so that small nodes skip the rest.
     used_words: Vec<u64>,
 }
 
-impl Tally {
+impl BinCounter {
     pub fn fill(&mut self, ranks: &Ranks, cases: &[Case]) {
         let size = ranks.distinct.len() + 1;
         if self.slots.len() < size {
@@ -88,7 +88,7 @@ impl Tally {
                     let counts = std::mem::take(&mut self.slots[rank]);
                     if let Some(&value) = ranks.distinct.get(rank) {
                         self.known = plus(self.known, counts);
-                        self.bins.push(Bin { value, counts });
+                        self.bins.push(ValueBin { value, counts });
                     } else {
                         self.missing = counts;
                     }
@@ -99,7 +99,7 @@ impl Tally {
 }
 
 /// For each gap between two bins, the index of the bin below it and the weights up to there.
-pub fn cuts(bins: &[Bin]) -> impl Iterator<Item = (usize, Counts)> {
+pub fn cuts(bins: &[ValueBin]) -> impl Iterator<Item = (usize, ClassWeights)> {
     let below_a_gap = &bins[..bins.len().saturating_sub(1)];
     below_a_gap.iter().enumerate().scan([0.0; 2], |below, (index, bin)| {
         *below = plus(*below, bin.counts);
@@ -108,7 +108,7 @@ pub fn cuts(bins: &[Bin]) -> impl Iterator<Item = (usize, Counts)> {
 }
 
 /// A threshold that parts bin `index` from the next.
-pub fn midpoint(bins: &[Bin], index: usize) -> f64 {
+pub fn midpoint(bins: &[ValueBin], index: usize) -> f64 {
     let (low, high) = (bins[index].value, bins[index + 1].value);
     Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::tally::{Counts, total};
+use super::tally::{ClassWeights, total};
 
 /// What is predicted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ impl Default for Target {
 
 impl Target {
     /// A leaf's or rule's class, with its training rows and, after a slash, those of the other class.
-    pub(super) fn verdict(&self, counts: Counts) -> String {
+    pub(super) fn verdict(&self, counts: ClassWeights) -> String {
         let class = if counts[1] > counts[0] { &self.positive } else { &self.negative };
         match [total(counts), counts[0].min(counts[1])].map(|weight| (weight * 100.0).round() / 100.0) {
             [all, 0.0] => format!("{class} ({all})"),

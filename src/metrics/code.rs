@@ -105,12 +105,12 @@ type Counts = (Halstead, Option<SyntaxCounts>);
 
 /// Measures code. It counts the syntax of each distinct fragment once.
 #[derive(Default)]
-pub struct Meter {
+pub struct Measurer {
     known: RwLock<FxHashMap<(LanguageId, u64), Counts>>,
     counter: parse::Counter,
 }
 
-impl Meter {
+impl Measurer {
     fn counts(&self, file: &ParsedFile, fragment: &Fragment) -> Counts {
         let key = (file.language, fragment.hash);
         let known = self.known.read().ok().and_then(|known| known.get(&key).copied());

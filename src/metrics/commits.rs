@@ -25,27 +25,27 @@ pub const COMMITS: &[Metric<GroupCommits>] = &[
 ];
 
 #[derive(Clone, Copy)]
-struct Touch {
+struct FileCommit {
     serial: u32,
     author: u64,
 }
 
 /// One file's commits.
 #[derive(Clone, Default)]
-struct Log {
+struct FileLog {
     commits: u32,
     fixes: u32,
     /// The commits' faded weight, as of `time`.
     faded: f32,
     time: i64,
-    latest: Vec<Touch>,
+    latest: Vec<FileCommit>,
 }
 
 fn fade(seconds: i64) -> f32 {
     (-seconds.max(0) as f32 / HALF_LIFE_SECONDS).exp2()
 }
 
-impl Log {
+impl FileLog {
     fn weight(&self, now: i64) -> f32 {
         self.faded * fade(now - self.time)
     }
@@ -60,11 +60,11 @@ impl Log {
 /// What [`COMMITS`] is read from: the logs of a group's distinct files.
 pub struct GroupCommits {
     now: i64,
-    files: Vec<Arc<Log>>,
+    files: Vec<Arc<FileLog>>,
 }
 
 impl GroupCommits {
-    fn latest(&self) -> impl Iterator<Item = &Touch> {
+    fn latest(&self) -> impl Iterator<Item = &FileCommit> {
         self.files.iter().flat_map(|file| &file.latest)
     }
 
@@ -81,14 +81,14 @@ impl GroupCommits {
 
 /// The commits along one line of releases.
 #[derive(Clone, Default)]
-pub struct Logs<'a> {
+pub struct FileLogs<'a> {
     /// The last release's date, if its commits were listed.
     now: Option<i64>,
     commits: u32,
-    files: FxHashMap<&'a str, Arc<Log>>,
+    files: FxHashMap<&'a str, Arc<FileLog>>,
 }
 
-impl<'a> Logs<'a> {
+impl<'a> FileLogs<'a> {
     /// Takes in the next release.
     pub fn take(&mut self, record: &'a ReleaseRecord) {
         let Some(commits) = &record.activity.commits else { return };
@@ -110,7 +110,7 @@ impl<'a> Logs<'a> {
                 log.faded = log.weight(commit.time) + fade(log.time - commit.time);
                 log.time = log.time.max(commit.time);
                 if commit.paths.len() <= SWEEP {
-                    log.latest.push(Touch { serial: self.commits, author: commit.author });
+                    log.latest.push(FileCommit { serial: self.commits, author: commit.author });
                     log.latest.drain(..log.latest.len().saturating_sub(KEPT));
                 }
             }

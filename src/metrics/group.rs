@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{CodeMeasures, Meter};
+use super::code::{CodeMeasures, Measurer};
 use super::column::{Metric, folder, mean, metric, most, ratio, values};
 use super::fragment::Halstead;
 use crate::detect::Clones;
@@ -57,17 +57,17 @@ pub struct GroupMeasures {
     files: usize,
     folders: usize,
     functions: usize,
-    names: Words,
-    literals: Words,
+    names: DistinctTokens,
+    literals: DistinctTokens,
 }
 
 /// The distinct tokens of one kind in a group.
-struct Words {
+struct DistinctTokens {
     all: f32,
     unshared: f32,
 }
 
-impl Words {
+impl DistinctTokens {
     fn of(snapshot: &Snapshot, group: &Clones, wanted: Kind) -> Self {
         // For each word, in how many copies in a row it stands, counted from the first.
         let mut runs: FxHashMap<u32, usize> = FxHashMap::default();
@@ -104,7 +104,7 @@ impl GroupMeasures {
     }
 }
 
-impl Meter {
+impl Measurer {
     /// The values of [`STATIC`] for one group.
     pub fn measure(&self, snapshot: &Snapshot, group: &Clones) -> Metrics {
         let paths = || group.fragments.iter().map(|&at| &*snapshot.file(at).path);
@@ -120,8 +120,8 @@ impl Meter {
             files: paths().collect::<FxHashSet<_>>().len(),
             folders: paths().map(folder).collect::<FxHashSet<_>>().len(),
             functions: functions.collect::<FxHashSet<_>>().len(),
-            names: Words::of(snapshot, group, Kind::NAME),
-            literals: Words::of(snapshot, group, Kind::LITERAL),
+            names: DistinctTokens::of(snapshot, group, Kind::NAME),
+            literals: DistinctTokens::of(snapshot, group, Kind::LITERAL),
         };
         Metrics(values(STATIC, Some(measured)).collect())
     }
@@ -156,7 +156,7 @@ mod tests {
         let file = |path: &str| SourceFile { path: path.into(), blob: BlobId(0), parsed: parsed.clone() };
         let snapshot = Snapshot { files: ["x/a.c", "x/b.c", "y/c.c"].map(file).into() };
         let fragments = (0..3).map(|file| FragmentRef { file, fragment }).collect();
-        let values = Meter::default()
+        let values = Measurer::default()
             .measure(&snapshot, &Clones { fragments, clone_type: CloneType::Exact, similarity: 1.0 });
         move |name| {
             values.0[STATIC.iter().position(|metric| metric.name == format!("static_{name}")).unwrap()]

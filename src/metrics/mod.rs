@@ -12,7 +12,7 @@ mod package;
 mod past;
 
 pub use churn::LATEST;
-pub use code::{CODE, CONTAINER, FRAGMENT, Meter};
+pub use code::{CODE, CONTAINER, FRAGMENT, Measurer};
 pub use column::{Metric, metric, values};
 pub use group::STATIC;
 pub use package::Packages;

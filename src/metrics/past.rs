@@ -4,16 +4,16 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::churn::Churn;
-use super::commits::Logs;
+use super::commits::FileLogs;
 use super::evolution::GenealogyHistories;
 use crate::model::{Group, History};
 
 /// What one line of releases has been through.
 #[derive(Clone, Default)]
-struct Line<'a> {
+struct LineHistory<'a> {
     lives: GenealogyHistories,
     churn: Churn<'a>,
-    logs: Logs<'a>,
+    logs: FileLogs<'a>,
 }
 
 /// A group of a release, with the values of its evolution metrics.
@@ -32,7 +32,7 @@ pub fn pasts<'a>(history: &'a History, wanted: impl Fn(usize, &Group) -> bool) -
     let children = history.releases.iter().enumerate();
     let last_child: FxHashMap<usize, usize> =
         children.filter_map(|(at, record)| Some((record.info.predecessor?, at))).collect();
-    let mut waiting: FxHashMap<usize, Line<'a>> = FxHashMap::default();
+    let mut waiting: FxHashMap<usize, LineHistory<'a>> = FxHashMap::default();
     let mut pasts = Vec::new();
     for (release, record) in history.releases.iter().enumerate() {
         let parent = record.info.predecessor;

@@ -291,7 +291,7 @@ pub struct Step {
     pub patterns: Vec<Pattern>,
     /// The copies that were edited, moved or renamed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub changes: Vec<Change>,
+    pub changes: Vec<CopyChange>,
     /// The copies that joined from no other group.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub added: Vec<LineageId>,
@@ -333,7 +333,7 @@ impl Step {
 
 /// What one step did to one copy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Change {
+pub struct CopyChange {
     /// The copy.
     pub lineage: LineageId,
     /// Where it stands now.
@@ -345,7 +345,7 @@ pub struct Change {
     pub edited_tokens: u32,
     /// Its edits, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub edits: Vec<Edit>,
+    pub edits: Vec<CopyEdit>,
     /// The siblings that lack one of these edits.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lacking: Vec<LineageId>,
@@ -359,7 +359,7 @@ pub struct Change {
 
 /// Changed lines of one copy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Edit {
+pub struct CopyEdit {
     /// The line that `lines` start at in the predecessor.
     pub old_line: u32,
     /// The line that they start at in this release.
@@ -380,7 +380,7 @@ pub struct Edit {
     pub follows: Vec<LineageId>,
 }
 
-impl Edit {
+impl CopyEdit {
     /// Lines that start with ` `, `-` or `+` as in a unified diff, or with `\` where some are left out.
     pub fn diff(&self) -> String {
         let last = |role| self.lines.iter().rposition(|line| line.role == role);

@@ -14,8 +14,8 @@ pub use code::{
 };
 pub use finding::{EditKind, Finding, Level, Line, Moment, Patch, Role, Splice};
 pub use history::{
-    Change, CloneType, Edit, EditMark, Group, History, LeftOut, Member, Metrics, MissedFix, Pattern, Reach,
-    ReleaseInfo, ReleaseRecord, Skipped, Step, Tally,
+    CloneType, CopyChange, CopyEdit, EditMark, Group, History, LeftOut, Member, Metrics, MissedFix, Pattern,
+    Reach, ReleaseInfo, ReleaseRecord, Skipped, Step, Tally,
 };
 pub use id::{BlobId, FindingId, GenealogyId, LineageId};
 pub use upstream::{CommitState, UpstreamCommit};

@@ -7,7 +7,7 @@ use crate::source::{self, Source, Tree};
 
 /// One finding in full.
 #[derive(serde::Serialize)]
-pub struct Detail<'a> {
+pub struct FindingDetail<'a> {
     /// The finding.
     #[serde(flatten)]
     pub finding: &'a Finding,
@@ -21,7 +21,7 @@ pub struct Detail<'a> {
     pub missed_text: Option<String>,
 }
 
-impl<'a> Detail<'a> {
+impl<'a> FindingDetail<'a> {
     /// `tree` is the one that was searched.
     pub fn new(
         finding: &'a Finding,

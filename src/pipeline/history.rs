@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::release::State;
+use super::release::ReleaseState;
 use super::snapshot::{Loaded, Loader};
 use super::{Error, Listener, Progress};
 use crate::config::Settings;
-use crate::metrics::Meter;
+use crate::metrics::Measurer;
 use crate::model::{Digest, History, ReleaseInfo, ReleaseRecord};
 use crate::source::{Plan, ReleaseKind, Source, Tree};
 use crate::store::Store;
@@ -105,27 +105,27 @@ impl Run<'_> {
         listener: Listener<'_>,
     ) -> Result<(), Error> {
         let Some(&first) = order.first() else { return Ok(()) };
-        let meter = Meter::default();
+        let meter = Measurer::default();
         let mut waiting_children = vec![0; self.infos.len()];
         order
             .iter()
             .filter_map(|&at| self.infos[at].predecessor)
             .for_each(|parent| waiting_children[parent] += 1);
-        let mut states: FxHashMap<usize, State> = FxHashMap::default();
+        let mut states: FxHashMap<usize, ReleaseState> = FxHashMap::default();
         let mut ahead = Some(self.load(first, None));
 
         for (done, &at) in order.iter().enumerate() {
             let info = &self.infos[at];
             listener(Progress::Release { name: &info.name, done, total: order.len() });
             let Some(loaded) = ahead.take().transpose()? else { break };
-            let mut state = State::default();
+            let mut state = ReleaseState::default();
             if let Some(parent) = info.predecessor {
                 state = match states.remove(&parent) {
                     Some(state) => state,
                     None => {
                         let line = self.line(parent);
                         let chain: Vec<_> = line.iter().filter_map(|&at| records[at].as_ref()).collect();
-                        State::resume(self.load(parent, Some(&loaded))?, &chain)
+                        ReleaseState::resume(self.load(parent, Some(&loaded))?, &chain)
                     }
                 };
                 waiting_children[parent] -= 1;

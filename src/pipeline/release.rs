@@ -10,13 +10,13 @@ use super::missed_fixes;
 use super::snapshot::{Loaded, Loader};
 use crate::detect::{Clones, Detection};
 use crate::genealogy::{Earlier, Lineages, Memory, Transition, lineage};
-use crate::metrics::Meter;
+use crate::metrics::Measurer;
 use crate::model::{FragmentRef, GenealogyId, Group, Member, ReleaseInfo, ReleaseRecord, Snapshot, Tally};
 use crate::source::Release;
 
 /// What a release leaves for its children.
 #[derive(Clone, Default)]
-pub(super) struct State {
+pub(super) struct ReleaseState {
     pub loaded: Arc<Loaded>,
     /// Absent for a release that came from the store.
     detection: Option<Arc<Detection>>,
@@ -25,7 +25,7 @@ pub(super) struct State {
     memory: Memory,
 }
 
-impl State {
+impl ReleaseState {
     /// The state after a stored release. `chain` is its line, oldest first.
     pub fn resume(loaded: Arc<Loaded>, chain: &[&ReleaseRecord]) -> Self {
         let mut memory = Memory::default();
@@ -41,7 +41,7 @@ impl State {
         info: ReleaseInfo,
         loaded: Arc<Loaded>,
         loader: &Loader<'_>,
-        meter: &Meter,
+        meter: &Measurer,
         releases: Option<(&Release, &Release)>,
     ) -> Result<ReleaseRecord, Error> {
         let (old, new, settings) = (&self.loaded.snapshot, &loaded.snapshot, loader.settings);

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::release::State;
+use super::release::ReleaseState;
 use super::snapshot::Loader;
 use super::{Error, Project};
 use crate::config::{Horizon, Settings};
-use crate::metrics::Meter;
+use crate::metrics::Measurer;
 use crate::model::{Digest, History, ReleaseInfo};
 use crate::risk::{self, Method, Ranking, Risk};
 use crate::source::{Comparison, Source};
@@ -38,7 +38,8 @@ pub struct NewGroups {
 impl NewGroups {
     /// Finds the clones of both trees. No store is involved.
     pub fn find(source: &Source, settings: &Settings, comparison: &Comparison) -> Result<Self, Error> {
-        let (loader, meter, mut state) = (Loader::new(source, settings), Meter::default(), State::default());
+        let (loader, meter, mut state) =
+            (Loader::new(source, settings), Measurer::default(), ReleaseState::default());
         let mut history = History::default();
         for tree in [&comparison.base, &comparison.target] {
             let loaded = Arc::new(loader.load(tree, Some(&state.loaded))?);

@@ -10,7 +10,7 @@ use crate::genealogy::timeline::{self, Timeline};
 use crate::model::{GenealogyId, Place};
 
 /// One genealogy in full.
-pub struct Shown<'a> {
+pub struct GenealogyInFull<'a> {
     /// The analysed releases.
     pub project: &'a Project<'a>,
     /// Its life.
@@ -21,7 +21,7 @@ pub struct Shown<'a> {
     pub relatives: Vec<GenealogyId>,
 }
 
-impl<'a> Shown<'a> {
+impl<'a> GenealogyInFull<'a> {
     /// Looks a genealogy up by its id, or by the start of it.
     pub fn new(project: &'a Project<'a>, id: &str) -> Result<Self, Error> {
         let timeline =

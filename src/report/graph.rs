@@ -14,14 +14,14 @@ use crate::pipeline::export::{Genealogies, GraphNode, GraphRelease};
 
 /// A way to write a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum GraphFormat {
     /// For networkx, igraph, Gephi and yEd.
     Graphml,
     /// For Graphviz.
     Dot,
 }
 
-impl Format {
+impl GraphFormat {
     /// Starts a file that holds one graph for all repositories.
     pub fn writer<'a>(
         self,
@@ -39,7 +39,7 @@ impl Format {
 
 struct GraphWriter<'a> {
     out: &'a mut (dyn Write + Send),
-    format: Format,
+    format: GraphFormat,
     tail: &'static str,
     /// How many came before; it keeps their node ids apart.
     repositories: usize,
@@ -50,11 +50,11 @@ impl Writer<Genealogies> for GraphWriter<'_> {
         let (format, index) = (self.format, self.repositories);
         self.repositories += 1;
         ordered::write(self.out, &genealogies.0, |text, release| match format {
-            Format::Graphml => {
+            GraphFormat::Graphml => {
                 let [repo, name] = [repo, &release.name].map(|text| Escaped::new(text).to_string());
                 Graphml { index, repo, name, release }.write_into(text)
             }
-            Format::Dot => {
+            GraphFormat::Dot => {
                 let [repo, name] = [repo, &release.name].map(quoted);
                 Dot { index, repo, name, release }.write_into(text)
             }

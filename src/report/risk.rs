@@ -121,7 +121,7 @@ impl<'a> NewGroup<'a> {
 
 /// A risk as JSON.
 #[derive(Serialize)]
-struct Entry<'a> {
+struct RiskJson<'a> {
     #[serde(flatten)]
     risk: &'a Risk,
     fragments: &'a [Member],
@@ -129,16 +129,16 @@ struct Entry<'a> {
 
 /// The ranking's fields in a scan's JSON.
 #[derive(Serialize)]
-pub(super) struct Body<'a> {
+pub(super) struct RankingFields<'a> {
     risk_model: &'a Basis,
-    risks: Vec<Entry<'a>>,
+    risks: Vec<RiskJson<'a>>,
     backtest: &'a Backtest,
 }
 
-impl<'a> Body<'a> {
+impl<'a> RankingFields<'a> {
     pub(super) fn new(ranking: &'a Ranking, history: &'a History) -> Self {
         let risks = grouped(&ranking.risks, history);
-        let risks = risks.map(|(risk, group)| Entry { risk, fragments: &group.members }).collect();
+        let risks = risks.map(|(risk, group)| RiskJson { risk, fragments: &group.members }).collect();
         Self { risk_model: &ranking.basis, risks, backtest: &ranking.backtest }
     }
 }

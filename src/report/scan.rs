@@ -14,7 +14,7 @@ use crate::pipeline::scan::Scan;
 use crate::source::SetAside;
 
 /// How the text report is cut, and what it suggests.
-pub struct Screen<'a> {
+pub struct TextOptions<'a> {
     /// How many entries each list shows.
     pub top: usize,
     /// The flags that `show` needs to see the same history, quoted for a shell.
@@ -22,7 +22,7 @@ pub struct Screen<'a> {
 }
 
 /// What was analysed, how the clones evolved, what needs attention, and where to look next.
-pub fn text(out: &mut dyn Write, scan: &Scan<'_>, screen: &Screen<'_>) -> io::Result<()> {
+pub fn text(out: &mut dyn Write, scan: &Scan<'_>, screen: &TextOptions<'_>) -> io::Result<()> {
     let history = &scan.project.history;
     let Some(tip) = history.tip else {
         return writeln!(
@@ -171,7 +171,7 @@ struct Body<'a> {
     patterns: BTreeMap<Pattern, usize>,
     genealogies: Vec<Genealogy<'a>>,
     #[serde(flatten)]
-    risk: risk::Body<'a>,
+    risk: risk::RankingFields<'a>,
 }
 
 #[derive(Serialize)]
@@ -245,7 +245,7 @@ pub fn json(out: &mut dyn Write, scan: &Scan<'_>) -> io::Result<()> {
         set_aside: &scan.project.plan.set_aside,
         patterns: pattern_counts(scan),
         genealogies: scan.timelines.iter().map(|timeline| Genealogy::new(history, timeline)).collect(),
-        risk: risk::Body::new(&scan.ranking, history),
+        risk: risk::RankingFields::new(&scan.ranking, history),
     };
     json::write(out, &body)
 }

@@ -8,15 +8,15 @@ use super::scan::Genealogy;
 use super::terminal::{self, BAD, FAINT, GOOD, HEADING, KEY, clean, columns, count, paint};
 use super::{json, side_by_side};
 use crate::genealogy::timeline::{Event, Fate};
-use crate::model::{Change, GenealogyId, History, LineageId, Member, Pattern, Reach};
-use crate::pipeline::show::Shown;
+use crate::model::{CopyChange, GenealogyId, History, LineageId, Member, Pattern, Reach};
+use crate::pipeline::show::GenealogyInFull;
 
 /// How many copies get a lane.
 const LANES: usize = 26;
 
 /// Prints a genealogy. Unless `all_edits`, a consistent edit is shown in one copy only, and the
 /// edits of all but the latest steps are folded.
-pub fn text(out: &mut dyn Write, shown: &Shown<'_>, all_edits: bool) -> io::Result<()> {
+pub fn text(out: &mut dyn Write, shown: &GenealogyInFull<'_>, all_edits: bool) -> io::Result<()> {
     const LATEST_STEPS: usize = 6;
     let (history, timeline) = (&shown.project.history, &shown.timeline);
     let lanes = Lanes { history, copies: timeline.copies() };
@@ -58,7 +58,7 @@ pub fn text(out: &mut dyn Write, shown: &Shown<'_>, all_edits: bool) -> io::Resu
     side_by_side::write(out, side(0), side(1))
 }
 
-fn heading(out: &mut dyn Write, shown: &Shown<'_>) -> io::Result<()> {
+fn heading(out: &mut dyn Write, shown: &GenealogyInFull<'_>) -> io::Result<()> {
     let (history, timeline) = (&shown.project.history, &shown.timeline);
     let group = timeline.latest;
     let verdict = match timeline.count(Pattern::Inconsistent) {
@@ -181,7 +181,7 @@ impl Lanes<'_> {
         &self,
         out: &mut dyn Write,
         event: &Event<'_>,
-        change: &Change,
+        change: &CopyChange,
         stands_for_all: bool,
     ) -> io::Result<()> {
         let margin = self.margin(event);
@@ -214,7 +214,7 @@ impl Lanes<'_> {
 }
 
 /// The genealogy, every step with its edits, and the text of today's copies.
-pub fn json(out: &mut dyn Write, shown: &Shown<'_>) -> io::Result<()> {
+pub fn json(out: &mut dyn Write, shown: &GenealogyInFull<'_>) -> io::Result<()> {
     #[derive(Serialize)]
     struct Entry<'a> {
         release: &'a str,

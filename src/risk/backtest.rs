@@ -46,12 +46,12 @@ pub struct Backtest {
     /// The same for the baseline.
     pub baseline_roc: Vec<[f64; 2]>,
     /// The ranges of probability that hold a row.
-    pub calibration: Vec<Bin>,
+    pub calibration: Vec<CalibrationBin>,
 }
 
 /// The test rows within one range of probability.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Bin {
+pub struct CalibrationBin {
     /// Their mean probability.
     pub predicted: f64,
     /// The share that was changed inconsistently.
@@ -149,8 +149,8 @@ fn top_tenth_rate(rows: &[Example], scores: &[f64]) -> Option<f64> {
     }))
 }
 
-fn calibration(chances: &[f64], labels: &[bool]) -> Vec<Bin> {
-    let mut bins = [Bin::default(); BINS];
+fn calibration(chances: &[f64], labels: &[bool]) -> Vec<CalibrationBin> {
+    let mut bins = [CalibrationBin::default(); BINS];
     for (&chance, &label) in chances.iter().zip(labels) {
         let bin = &mut bins[((chance * BINS as f64) as usize).min(BINS - 1)];
         bin.rows += 1;

@@ -21,16 +21,16 @@ const TELLING_MARKS: usize = 4;
 pub struct Corpus {
     /// How many releases the training labels looked ahead.
     pub(super) horizon: usize,
-    pub(super) all: Packed,
+    pub(super) all: PriorFiles,
     /// Each project, with the models that were trained without it.
-    pub(super) without: Vec<(Identity, Packed)>,
+    pub(super) without: Vec<(Identity, PriorFiles)>,
 }
 
 /// A [`Prior`]'s two model files, which are read only when they are needed.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Packed([Vec<u8>; 2]);
+pub(super) struct PriorFiles([Vec<u8>; 2]);
 
-impl From<&Prior> for Packed {
+impl From<&Prior> for PriorFiles {
     fn from(prior: &Prior) -> Self {
         Self([prior.full.to_bytes(), prior.brief.to_bytes()])
     }
@@ -119,7 +119,7 @@ impl Corpus {
 
     /// The models that were trained without one project, or else on all.
     pub(super) fn prior(&self, without: Option<usize>, releases_ahead: f64) -> Result<Prior, Error> {
-        let Packed([full, brief]) = without.map_or(&self.all, |at| &self.without[at].1);
+        let PriorFiles([full, brief]) = without.map_or(&self.all, |at| &self.without[at].1);
         let stretch = releases_ahead / self.horizon as f64;
         Ok(Prior { full: Model::from_bytes(full)?, brief: Model::from_bytes(brief)?, stretch })
     }

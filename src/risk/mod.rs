@@ -11,7 +11,7 @@ pub mod retrain;
 
 use serde::{Deserialize, Serialize};
 
-pub use backtest::{Backtest, Bin};
+pub use backtest::{Backtest, CalibrationBin};
 pub use corpus::Corpus;
 pub use error::Error;
 pub use reasons::Risk;

@@ -12,7 +12,7 @@ use super::{Error, attributes};
 use crate::{config, language};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Format {
+pub(super) enum ArchiveFormat {
     Zip,
     Tar,
     Gzip,
@@ -20,22 +20,22 @@ pub(super) enum Format {
     Xz,
 }
 
-const EXTENSIONS: &[(&str, Format)] = &[
-    (".zip", Format::Zip),
-    (".jar", Format::Zip),
-    (".whl", Format::Zip),
-    (".tar", Format::Tar),
-    (".tar.gz", Format::Gzip),
-    (".tgz", Format::Gzip),
-    (".crate", Format::Gzip),
-    (".tar.bz2", Format::Bzip2),
-    (".tbz2", Format::Bzip2),
-    (".tar.xz", Format::Xz),
-    (".txz", Format::Xz),
+const EXTENSIONS: &[(&str, ArchiveFormat)] = &[
+    (".zip", ArchiveFormat::Zip),
+    (".jar", ArchiveFormat::Zip),
+    (".whl", ArchiveFormat::Zip),
+    (".tar", ArchiveFormat::Tar),
+    (".tar.gz", ArchiveFormat::Gzip),
+    (".tgz", ArchiveFormat::Gzip),
+    (".crate", ArchiveFormat::Gzip),
+    (".tar.bz2", ArchiveFormat::Bzip2),
+    (".tbz2", ArchiveFormat::Bzip2),
+    (".tar.xz", ArchiveFormat::Xz),
+    (".txz", ArchiveFormat::Xz),
 ];
 
 /// An archive's name without its extension, and its format.
-pub(super) fn recognise(name: &str) -> Option<(&str, Format)> {
+pub(super) fn recognise(name: &str) -> Option<(&str, ArchiveFormat)> {
     EXTENSIONS.iter().find_map(|(extension, format)| {
         let (stem, end) = name.split_at_checked(name.len().checked_sub(extension.len())?)?;
         end.eq_ignore_ascii_case(extension).then_some((stem, *format))
@@ -61,31 +61,31 @@ const XZ_MEMORY_KIB: u32 = 256 << 10;
 pub(super) type Files = BTreeMap<String, Option<Vec<u8>>>;
 
 /// Reads an archive. A top folder that holds everything is dropped from the paths.
-pub(super) fn read(path: &Path, format: Format) -> Result<Files, Error> {
+pub(super) fn read(path: &Path, format: ArchiveFormat) -> Result<Files, Error> {
     let file = BufReader::with_capacity(1 << 16, File::open(path).map_err(Error::io(path))?);
     unpack(file, format, LIMITS).map_err(|cause| Error::Archive { path: path.into(), cause })
 }
 
-fn unpack(file: impl io::BufRead + io::Seek, format: Format, limits: Limits) -> io::Result<Files> {
+fn unpack(file: impl io::BufRead + io::Seek, format: ArchiveFormat, limits: Limits) -> io::Result<Files> {
     let mut collector = Collector {
         limits,
         used: Limits { entries: 0, bytes: 0, source_bytes: 0 },
-        top: Top::Unseen,
+        top: TopFolders::Unseen,
         files: Files::new(),
     };
     match format {
-        Format::Zip => collector.zip(file),
-        Format::Tar => collector.tar(file),
-        Format::Gzip => collector.tar(flate2::bufread::MultiGzDecoder::new(file)),
-        Format::Bzip2 => collector.tar(bzip2::bufread::MultiBzDecoder::new(file)),
-        Format::Xz => collector.tar(lzma_rust2::XzReader::new_mem_limit(file, true, XZ_MEMORY_KIB)),
+        ArchiveFormat::Zip => collector.zip(file),
+        ArchiveFormat::Tar => collector.tar(file),
+        ArchiveFormat::Gzip => collector.tar(flate2::bufread::MultiGzDecoder::new(file)),
+        ArchiveFormat::Bzip2 => collector.tar(bzip2::bufread::MultiBzDecoder::new(file)),
+        ArchiveFormat::Xz => collector.tar(lzma_rust2::XzReader::new_mem_limit(file, true, XZ_MEMORY_KIB)),
     }?;
-    let strip = if let Top::One(top) = &collector.top { top.len() + 1 } else { 0 };
+    let strip = if let TopFolders::One(top) = &collector.top { top.len() + 1 } else { 0 };
     Ok(collector.files.into_iter().map(|(path, bytes)| (path[strip..].to_owned(), bytes)).collect())
 }
 
 /// The top folders of the files seen so far.
-enum Top {
+enum TopFolders {
     Unseen,
     One(String),
     Several,
@@ -94,7 +94,7 @@ enum Top {
 struct Collector {
     limits: Limits,
     used: Limits,
-    top: Top,
+    top: TopFolders,
     files: Files,
 }
 
@@ -114,7 +114,7 @@ impl Collector {
 
     fn tar(&mut self, stream: impl Read) -> io::Result<()> {
         let allowance = Cell::new(HEADER_BYTES);
-        let mut archive = tar::Archive::new(Metered { stream, allowance: &allowance });
+        let mut archive = tar::Archive::new(LimitedReader { stream, allowance: &allowance });
         for entry in archive.entries()? {
             let entry = entry?;
             let size = entry.size();
@@ -138,9 +138,9 @@ impl Collector {
         spend(&mut self.used.bytes, size, bytes, || format!("it unpacks to over {} GiB", bytes >> 30))?;
         let Some(path) = inner_path(name).filter(|_| regular) else { return Ok(None) };
         match (&self.top, path.split_once('/')) {
-            (Top::Unseen, Some((top, _))) => self.top = Top::One(top.into()),
-            (Top::One(known), Some((top, _))) if known == top => {}
-            _ => self.top = Top::Several,
+            (TopFolders::Unseen, Some((top, _))) => self.top = TopFolders::One(top.into()),
+            (TopFolders::One(known), Some((top, _))) if known == top => {}
+            _ => self.top = TopFolders::Several,
         }
         let (folder, name) = split_path(&path);
         let needed = language::for_path(name).is_some()
@@ -184,12 +184,12 @@ fn inner_path(name: &[u8]) -> Option<String> {
 
 /// Stops a tar stream that goes on past its allowance. The tar reader holds long names in memory,
 /// whatever their size.
-struct Metered<'a, R> {
+struct LimitedReader<'a, R> {
     stream: R,
     allowance: &'a Cell<u64>,
 }
 
-impl<R: Read> Read for Metered<'_, R> {
+impl<R: Read> Read for LimitedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.stream.read(buffer)?;
         let left = self.allowance.get().checked_sub(count as u64);
@@ -224,24 +224,24 @@ mod tests {
         builder.into_inner().unwrap()
     }
 
-    fn pack(format: Format, entries: Entries<'_>) -> Vec<u8> {
+    fn pack(format: ArchiveFormat, entries: Entries<'_>) -> Vec<u8> {
         let mut out = Cursor::new(Vec::new());
         let tar = tar(entries);
         match format {
-            Format::Tar => return tar,
-            Format::Gzip => {
+            ArchiveFormat::Tar => return tar,
+            ArchiveFormat::Gzip => {
                 flate2::write::GzEncoder::new(&mut out, Default::default()).write_all(&tar).unwrap()
             }
-            Format::Bzip2 => {
+            ArchiveFormat::Bzip2 => {
                 bzip2::write::BzEncoder::new(&mut out, Default::default()).write_all(&tar).unwrap()
             }
-            Format::Xz => {
+            ArchiveFormat::Xz => {
                 let mut writer =
                     lzma_rust2::XzWriter::new(&mut out, lzma_rust2::XzOptions::with_preset(0)).unwrap();
                 writer.write_all(&tar).unwrap();
                 writer.finish().unwrap();
             }
-            Format::Zip => {
+            ArchiveFormat::Zip => {
                 let mut writer = zip::ZipWriter::new(&mut out);
                 for (name, content) in entries {
                     if let Some(target) = content.strip_prefix("->") {
@@ -257,11 +257,17 @@ mod tests {
         out.into_inner()
     }
 
-    fn paths(format: Format, entries: Entries<'_>, limits: Limits) -> io::Result<Vec<String>> {
+    fn paths(format: ArchiveFormat, entries: Entries<'_>, limits: Limits) -> io::Result<Vec<String>> {
         Ok(unpack(Cursor::new(pack(format, entries)), format, limits)?.into_keys().collect())
     }
 
-    const FORMATS: [Format; 5] = [Format::Zip, Format::Tar, Format::Gzip, Format::Bzip2, Format::Xz];
+    const FORMATS: [ArchiveFormat; 5] = [
+        ArchiveFormat::Zip,
+        ArchiveFormat::Tar,
+        ArchiveFormat::Gzip,
+        ArchiveFormat::Bzip2,
+        ArchiveFormat::Xz,
+    ];
 
     #[test]
     fn every_format_gives_its_source_without_the_top_folder() {
@@ -270,14 +276,17 @@ mod tests {
             let files = unpack(Cursor::new(pack(format, &entries)), format, LIMITS).unwrap();
             assert_eq!(files, Files::from([("src/a.c".into(), Some(b"int a;".to_vec()))]), "{format:?}");
         }
-        assert_eq!(paths(Format::Zip, &[("README", ""), ("src/a.c", "")], LIMITS).unwrap(), ["src/a.c"]);
+        assert_eq!(
+            paths(ArchiveFormat::Zip, &[("README", ""), ("src/a.c", "")], LIMITS).unwrap(),
+            ["src/a.c"]
+        );
     }
 
     #[test]
     fn no_entry_reaches_outside() {
         let entries =
             [("../up.c", "a"), ("x/../../up.c", "a"), ("/abs/a.c", "a"), ("link.c", "->b.c"), ("b.c", "b")];
-        for format in [Format::Zip, Format::Tar] {
+        for format in [ArchiveFormat::Zip, ArchiveFormat::Tar] {
             assert_eq!(paths(format, &entries, LIMITS).unwrap(), ["abs/a.c", "b.c"], "{format:?}");
         }
     }
@@ -285,7 +294,7 @@ mod tests {
     #[test]
     fn an_archive_past_a_limit_is_refused() {
         let entries = [("a.c", "0123456789"), ("b.bin", "0123456789"), ("c.c", "0123456789")];
-        for format in [Format::Zip, Format::Gzip] {
+        for format in [ArchiveFormat::Zip, ArchiveFormat::Gzip] {
             let message = |limits| paths(format, &entries, limits).unwrap_err().to_string();
             assert!(message(Limits { entries: 2, ..LIMITS }).contains("over 2 entries"));
             assert!(message(Limits { bytes: 29, ..LIMITS }).contains("unpacks to over"));
@@ -297,7 +306,8 @@ mod tests {
     fn an_endless_name_is_refused() {
         let mut builder = tar::Builder::new(Vec::new());
         builder.append_data(&mut tar::Header::new_gnu(), "n".repeat(2 << 20), io::empty()).unwrap();
-        let error = unpack(Cursor::new(builder.into_inner().unwrap()), Format::Tar, LIMITS).unwrap_err();
+        let error =
+            unpack(Cursor::new(builder.into_inner().unwrap()), ArchiveFormat::Tar, LIMITS).unwrap_err();
         assert!(error.to_string().contains("header is over"), "{error}");
     }
 

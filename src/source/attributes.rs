@@ -32,7 +32,7 @@ pub(super) struct Marks {
 
 /// What one file says about others. A folder is empty or ends in `/`.
 #[derive(Clone)]
-pub(super) enum Rule {
+pub(super) enum AttributeRule {
     /// A `.gitattributes` file's folder and text.
     Git(Arc<str>, Arc<[u8]>),
     /// This folder holds another project's code.
@@ -41,7 +41,7 @@ pub(super) enum Rule {
     TestModule(Arc<str>),
 }
 
-impl Rule {
+impl AttributeRule {
     /// The rules of the file `name` in `folder`, for which [`holds_rules`] is true.
     pub fn read(folder: &str, name: &str, bytes: &[u8]) -> Vec<Self> {
         if name == gitattributes::FILE_NAME {
@@ -83,26 +83,26 @@ impl Attributes {
         let mut attributes = Self::default();
         for (path, file) in files {
             let ((folder, name), bytes) = (split_path(path), read(path, file));
-            let rules = Rule::read(folder, name, bytes.as_ref().map_or(&[], AsRef::as_ref));
+            let rules = AttributeRule::read(folder, name, bytes.as_ref().map_or(&[], AsRef::as_ref));
             rules.into_iter().for_each(|rule| attributes.add(rule));
         }
         attributes
     }
 
     /// Adds a rule. Those of a folder must come before those of the folders in it.
-    pub fn add(&mut self, rule: Rule) {
+    pub fn add(&mut self, rule: AttributeRule) {
         match rule {
             // Under a file that names the attributes, another may set them through a macro.
-            Rule::Git(_, text) if self.git.is_empty() && !text.contains_str("linguist-") => {}
-            Rule::Git(folder, text) => {
+            AttributeRule::Git(_, text) if self.git.is_empty() && !text.contains_str("linguist-") => {}
+            AttributeRule::Git(folder, text) => {
                 self.key = self.key.bytes(&*folder).bytes(&text);
                 self.git = Arc::new(self.git.with(folder, text));
             }
-            Rule::Vendored(folder) => {
+            AttributeRule::Vendored(folder) => {
                 self.key = self.key.bytes(&*folder);
                 self.vendored.push(folder);
             }
-            Rule::TestModule(module) => {
+            AttributeRule::TestModule(module) => {
                 self.key = self.key.bytes(&*module);
                 self.test_modules.push(module);
             }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::archive::{self, Format};
+use super::archive::{self, ArchiveFormat};
 use super::attributes::Attributes;
 use super::exclude::Filter;
 use super::listing::{Locator, MAX_FILE_BYTES};
@@ -40,7 +40,7 @@ struct Item {
 enum Shape {
     Folder { gitignore: bool },
     File,
-    Archive(Format),
+    Archive(ArchiveFormat),
 }
 
 struct Catalogue {
@@ -193,7 +193,7 @@ impl Folders {
         })
     }
 
-    fn catalogue(&self, position: usize, format: Format) -> Result<&Catalogue, Error> {
+    fn catalogue(&self, position: usize, format: ArchiveFormat) -> Result<&Catalogue, Error> {
         let item = &self.items[position];
         if let Some(catalogue) = item.catalogue.get() {
             return Ok(catalogue);

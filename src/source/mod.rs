@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 pub use error::Error;
 pub use exclude::is_test;
-pub use git::{Change, Commit, Comparison, FileVersion};
+pub use git::{ChangedFile, Commit, Comparison, FileVersion};
 pub use listing::{Entry, Listing, MAX_FILE_BYTES, Tree};
 pub use path::path_bytes;
 pub use plan::{Plan, Release, ReleaseKind, SetAside};

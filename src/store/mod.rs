@@ -33,7 +33,7 @@ const PATIENCE: Duration = Duration::from_secs(3600);
 pub struct Store {
     path: PathBuf,
     connection: Connection,
-    loaded: releases::Loaded,
+    loaded: releases::LoadedRows,
 }
 
 impl Store {

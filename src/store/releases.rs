@@ -15,7 +15,7 @@ use crate::model::{
 
 /// A group apart from its line numbers.
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Shape {
+struct GroupContent {
     genealogy: GenealogyId,
     #[serde(rename = "type")]
     clone_type: CloneType,
@@ -25,7 +25,7 @@ struct Shape {
     metrics: Metrics,
 }
 
-impl Shape {
+impl GroupContent {
     fn of(group: &Group) -> Self {
         let copy = |m: &Member| (m.lineage, m.place.path.clone(), m.place.function.clone(), m.tokens);
         Self {
@@ -56,8 +56,8 @@ impl Shape {
 
 /// The rows that this run has read or written, by id.
 #[derive(Default)]
-pub(super) struct Loaded {
-    shapes: FxHashMap<i64, Shape>,
+pub(super) struct LoadedRows {
+    shapes: FxHashMap<i64, GroupContent>,
     /// Each with the id of its shape.
     groups: FxHashMap<i64, (Arc<Group>, i64)>,
     /// By release key.
@@ -141,8 +141,8 @@ impl Store {
                     group_ids.push(id);
                     continue;
                 }
-                let shape = Shape::of(group);
-                let shape = match before.filter(|(_, (before, _))| Shape::of(before) == shape) {
+                let shape = GroupContent::of(group);
+                let shape = match before.filter(|(_, (before, _))| GroupContent::of(before) == shape) {
                     Some((_, (_, id))) => *id,
                     None => insert(sql!("insert_shape"), to_string(&shape)?)?,
                 };

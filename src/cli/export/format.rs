@@ -7,12 +7,12 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use super::Args;
-use crate::pipeline::export::{Layout, Rows};
+use crate::pipeline::export::{Layout, RowKind};
 use crate::report::{dataset, graph};
 
 /// Each name and alias is also an extension.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
+pub enum ExportFormat {
     /// Comma-separated values
     Csv,
     /// Weka's format
@@ -35,19 +35,19 @@ pub enum Format {
 }
 
 /// What is written.
-pub enum Target {
-    Table(dataset::Format),
-    Graph(graph::Format),
+pub enum OutputKind {
+    Table(dataset::TableFormat),
+    Graph(graph::GraphFormat),
     Part,
 }
 
-impl fmt::Display for Format {
+impl fmt::Display for ExportFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
     }
 }
 
-impl Format {
+impl ExportFormat {
     /// The flag's format, or else the extension's. Without either it is CSV.
     pub fn choose(flag: Option<Self>, file: Option<&Path>) -> Result<Self> {
         let (None, Some(extension)) = (flag, file.and_then(Path::extension)) else {
@@ -64,20 +64,20 @@ impl Format {
     }
 
     /// Refuses the flags that this format would ignore.
-    pub fn target(self, args: &Args) -> Result<Target> {
+    pub fn target(self, args: &Args) -> Result<OutputKind> {
         let target = match self {
-            Self::Csv => Target::Table(dataset::Format::Csv),
-            Self::Arff => Target::Table(dataset::Format::Arff),
-            Self::Libsvm => Target::Table(dataset::Format::Libsvm { label: 0 }),
-            Self::Jsonl => Target::Table(dataset::Format::Jsonl),
-            Self::Parquet => Target::Table(dataset::Format::Parquet),
-            Self::Graphml => Target::Graph(graph::Format::Graphml),
-            Self::Dot => Target::Graph(graph::Format::Dot),
-            Self::Part => Target::Part,
+            Self::Csv => OutputKind::Table(dataset::TableFormat::Csv),
+            Self::Arff => OutputKind::Table(dataset::TableFormat::Arff),
+            Self::Libsvm => OutputKind::Table(dataset::TableFormat::Libsvm { label: 0 }),
+            Self::Jsonl => OutputKind::Table(dataset::TableFormat::Jsonl),
+            Self::Parquet => OutputKind::Table(dataset::TableFormat::Parquet),
+            Self::Graphml => OutputKind::Graph(graph::GraphFormat::Graphml),
+            Self::Dot => OutputKind::Graph(graph::GraphFormat::Dot),
+            Self::Part => OutputKind::Part,
         };
-        let is_graph = matches!(target, Target::Graph(_));
+        let is_graph = matches!(target, OutputKind::Graph(_));
         let layout = args.layout();
-        let is_unit = matches!(layout.rows, Rows::Unit(_));
+        let is_unit = matches!(layout.rows, RowKind::Unit(_));
         ensure!(
             is_unit || (args.fix_commits.is_none() && args.labels.is_none()),
             "--fix-commits and --labels are for --rows function, class or file"
@@ -91,7 +91,7 @@ impl Format {
             ((args.with_source || args.with_edits) && self == Self::Libsvm, "--with-source or --with-edits"),
             (layout != Layout::default() && is_graph, "--rows, --with-source or --with-edits"),
             (args.genealogy.is_some() && !is_graph, "--genealogy, which is for graphml and dot"),
-            (args.merge && !matches!(target, Target::Table(_)), "--merge, which writes tables"),
+            (args.merge && !matches!(target, OutputKind::Table(_)), "--merge, which writes tables"),
             (args.manifest.is_some() && self == Self::Part, "--manifest; the merge writes one"),
         ];
         for (is_given, flag) in misfits {
@@ -102,14 +102,19 @@ impl Format {
 }
 
 /// `format`, with the label that was asked for if it has a single one.
-pub fn labelled(format: dataset::Format, label: Option<&str>, layout: &Layout) -> Result<dataset::Format> {
-    let dataset::Format::Libsvm { .. } = format else { return Ok(format) };
-    let usual = if matches!(layout.rows, Rows::Unit(_)) { "label_defective" } else { "label_harmful_next" };
+pub fn labelled(
+    format: dataset::TableFormat,
+    label: Option<&str>,
+    layout: &Layout,
+) -> Result<dataset::TableFormat> {
+    let dataset::TableFormat::Libsvm { .. } = format else { return Ok(format) };
+    let usual =
+        if matches!(layout.rows, RowKind::Unit(_)) { "label_defective" } else { "label_harmful_next" };
     let (wanted, names): (_, Vec<_>) =
         (label.unwrap_or(usual), layout.labels().iter().map(|label| label.0).collect());
     let label = names.iter().position(|&name| name == wanted);
     let label = label.with_context(|| {
         format!("these rows have no `{wanted}`; give --label one of {}", names.join(", "))
     })?;
-    Ok(dataset::Format::Libsvm { label })
+    Ok(dataset::TableFormat::Libsvm { label })
 }

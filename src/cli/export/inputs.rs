@@ -11,7 +11,7 @@ use super::{Args, with_suffix};
 use crate::cli::project;
 use crate::cli::shared::notice;
 use crate::config::{Horizon, Settings};
-use crate::pipeline::export::{Exported, Failure, Outcome, Table, part};
+use crate::pipeline::export::{ExportResult, ExportTable, Exported, Failure, part};
 use crate::pipeline::{self, Project};
 use crate::source::Source;
 use crate::store::Store;
@@ -62,7 +62,7 @@ impl<'a> Inputs<'a> {
     pub fn analysed<T>(
         &self,
         export: impl Fn(&mut Project<'_>, &mut Store) -> Result<Exported<T>, pipeline::Error>,
-    ) -> impl Iterator<Item = Outcome<T>> {
+    ) -> impl Iterator<Item = ExportResult<T>> {
         self.paths.iter().map(move |path| {
             let attempt = || -> Result<_> {
                 ensure!(
@@ -87,7 +87,7 @@ impl<'a> Inputs<'a> {
     }
 
     /// Reads each part when its turn comes. The first decides the layout.
-    pub fn parts(&self) -> impl Iterator<Item = Outcome<Table>> {
+    pub fn parts(&self) -> impl Iterator<Item = ExportResult<ExportTable>> {
         let mut layout = None;
         self.paths.iter().map(move |path| {
             let exported = part::read(path).map_err(|error| failure(path, &error.into()))??;

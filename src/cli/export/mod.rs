@@ -13,15 +13,15 @@ use rustc_hash::FxHashSet;
 
 use super::learn::flags::{read, read_sheet, spare};
 use super::output;
-use super::shared::Shared;
+use super::shared::SettingsFlags;
 use crate::pipeline::export::{
-    self, Exported, Failure, FixCommits, Genealogies, Layout, Outcome, OwnLabels, Repository, Table,
-    UnitKind, UnitOptions, part,
+    self, ExportResult, ExportTable, Exported, Failure, FixCommits, Genealogies, Layout, OwnLabels,
+    Repository, UnitKind, UnitOptions, part,
 };
 use crate::report::dataset::manifest::Manifest;
 use crate::report::dataset::{self, Writer};
 use crate::report::terminal::count;
-use format::{Format, Target};
+use format::{ExportFormat, OutputKind};
 use inputs::Inputs;
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -71,7 +71,7 @@ pub struct Args {
     output: Option<PathBuf>,
     /// The format, whatever the extension [default: csv]
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<ExportFormat>,
     /// What a row is
     #[arg(long, value_enum, default_value_t)]
     rows: Rows,
@@ -100,17 +100,17 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["releases", "rows", "with_source", "with_edits", "genealogy", "fix_commits", "labels"])]
     merge: bool,
     #[command(flatten)]
-    shared: Shared,
+    shared: SettingsFlags,
 }
 
 impl Args {
     fn layout(&self) -> Layout {
         let rows = match self.rows {
-            Rows::Group => export::Rows::Group,
-            Rows::Fragment => export::Rows::Fragment,
-            Rows::Function => export::Rows::Unit(UnitKind::Function),
-            Rows::Class => export::Rows::Unit(UnitKind::Class),
-            Rows::File => export::Rows::Unit(UnitKind::File),
+            Rows::Group => export::RowKind::Group,
+            Rows::Fragment => export::RowKind::Fragment,
+            Rows::Function => export::RowKind::Unit(UnitKind::Function),
+            Rows::Class => export::RowKind::Unit(UnitKind::Class),
+            Rows::File => export::RowKind::Unit(UnitKind::File),
         };
         Layout { rows, source: self.with_source, edits: self.with_edits, own_labels: Vec::new() }
     }
@@ -163,9 +163,9 @@ fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let format = Format::choose(args.format, args.output.as_deref())?;
+    let format = ExportFormat::choose(args.format, args.output.as_deref())?;
     let target = format.target(args)?;
-    let is_binary = matches!(format, Format::Parquet | Format::Part);
+    let is_binary = matches!(format, ExportFormat::Parquet | ExportFormat::Part);
     ensure!(
         !(is_binary && args.output.is_none() && io::stdout().is_terminal()),
         "{format} is not text; name a file with -o"
@@ -177,31 +177,31 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let options = args.unit_options()?;
     let own_labels = options.labels.as_ref().map(|labels| labels.columns.clone()).unwrap_or_default();
     let layout = Layout { own_labels, ..args.layout() };
-    if let (Target::Table(format), false) = (&target, args.merge) {
+    if let (OutputKind::Table(format), false) = (&target, args.merge) {
         format::labelled(*format, args.label.as_deref(), &layout)?;
     }
     let inputs = Inputs::new(args)?;
     let export = Export { args, inputs: &inputs, format };
     let tables = || {
         inputs.analysed(|project, store| {
-            if let export::Rows::Unit(kind) = layout.rows {
-                return Table::of_units(project, (kind, layout.clone()), &options, |text| {
+            if let export::RowKind::Unit(kind) = layout.rows {
+                return ExportTable::of_units(project, (kind, layout.clone()), &options, |text| {
                     inputs.notice(text)
                 });
             }
             project.recall_commits(store)?;
-            Table::of_clones(project, layout.clone())
+            ExportTable::of_clones(project, layout.clone())
         })
     };
     match target {
-        Target::Table(format) if args.merge => export.table(format, inputs.parts()),
-        Target::Table(format) => export.table(format, tables()),
-        Target::Graph(format) => {
+        OutputKind::Table(format) if args.merge => export.table(format, inputs.parts()),
+        OutputKind::Table(format) => export.table(format, tables()),
+        OutputKind::Graph(format) => {
             let graphs =
                 inputs.analysed(|project, _| Genealogies::export(project, args.genealogy.as_deref()));
             export.write(graphs, |_| Ok(None), |out, _| format.writer(out))
         }
-        Target::Part => {
+        OutputKind::Part => {
             ensure!(inputs.is_single(), "a part holds one repository; export each to a file of its own");
             let outcome = tables().next().context("there is no repository to export")?;
             output::raw(args.output.as_deref(), |out| part::write(out, &outcome))?;
@@ -213,14 +213,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 struct Export<'a> {
     args: &'a Args,
     inputs: &'a Inputs<'a>,
-    format: Format,
+    format: ExportFormat,
 }
 
 impl Export<'_> {
     fn table(
         &self,
-        format: dataset::Format,
-        tables: impl Iterator<Item = Outcome<Table>>,
+        format: dataset::TableFormat,
+        tables: impl Iterator<Item = ExportResult<ExportTable>>,
     ) -> Result<ExitCode> {
         let labelled = |layout: &Layout| format::labelled(format, self.args.label.as_deref(), layout);
         self.write(
@@ -233,8 +233,8 @@ impl Export<'_> {
     /// Writes each repository as it comes, and then the manifest. If none succeeds, no file is touched.
     fn write<T>(
         &self,
-        mut outcomes: impl Iterator<Item = Outcome<T>>,
-        describe: impl FnOnce(&T) -> Result<Option<(dataset::Format, Layout)>>,
+        mut outcomes: impl Iterator<Item = ExportResult<T>>,
+        describe: impl FnOnce(&T) -> Result<Option<(dataset::TableFormat, Layout)>>,
         start: impl for<'o> FnOnce(&'o mut (dyn Write + Send), &T) -> io::Result<Box<dyn Writer<T> + 'o>>,
     ) -> Result<ExitCode> {
         let mut contents = Contents::default();
@@ -309,7 +309,7 @@ struct Contents {
 
 impl Contents {
     /// Gives a repository its name in the file, unless it failed or is in there already.
-    fn admit<T>(&mut self, outcome: Outcome<T>, inputs: &Inputs<'_>) -> Option<Exported<T>> {
+    fn admit<T>(&mut self, outcome: ExportResult<T>, inputs: &Inputs<'_>) -> Option<Exported<T>> {
         let mut exported = match outcome {
             Ok(exported) => exported,
             Err(failure) => {

@@ -6,12 +6,14 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
-use super::flags::{DEFAULT_LEARNER, Holdout, Method, Running, StudyFormat, Tables, patterns, spare};
+use super::flags::{
+    DEFAULT_LEARNER, HoldoutFlags, LearnSettingsFlags, MethodFlags, ResultFormat, TableFlags, patterns, spare,
+};
 use crate::cli::output;
 use crate::cli::shared::OutputFile;
 use crate::learn::Cutoff;
-use crate::learn::evaluate::{self, Split, Trial};
-use crate::learn::problem::{Options, Problem};
+use crate::learn::evaluate::{self, Experiment, Split};
+use crate::learn::problem::{Problem, ProblemOptions};
 use crate::learn::scores::Measure;
 use crate::report;
 
@@ -37,15 +39,15 @@ Examples:
 pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: StudyFormat,
+    format: ResultFormat,
     #[command(flatten)]
     output: OutputFile,
     #[command(flatten)]
-    tables: Tables,
+    tables: TableFlags,
     #[command(flatten)]
-    method: Method,
+    method: MethodFlags,
     #[command(flatten)]
-    holdout: Holdout,
+    holdout: HoldoutFlags,
     /// Train on the tables, and test on this one
     #[arg(long, value_name = "TABLE", conflicts_with_all = ["split", "folds"])]
     test: Option<PathBuf>,
@@ -75,7 +77,7 @@ pub struct Args {
     #[arg(long)]
     shuffle_labels: bool,
     #[command(flatten)]
-    running: Running,
+    running: LearnSettingsFlags,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -89,10 +91,11 @@ pub fn run(args: &Args) -> Result<()> {
     let recipes = args.method.recipes(DEFAULT_LEARNER)?;
     let (options, sheets) = (args.tables.options(&recipes)?, args.tables.sheets(args.test.as_ref())?);
     let load = |published: bool| {
-        let mut problem = Problem::new(&sheets, &Options { published, ..options.clone() })?;
+        let mut problem = Problem::new(&sheets, &ProblemOptions { published, ..options.clone() })?;
         // Beside the papers' label stands the one that can be predicted honestly.
         if !published && args.protocol == Protocol::Published && problem.has_lifetime_label() {
-            problem = Problem::new(&sheets, &Options { target: None, positive: None, ..options.clone() })?;
+            problem =
+                Problem::new(&sheets, &ProblemOptions { target: None, positive: None, ..options.clone() })?;
         }
         if args.shuffle_labels {
             problem.shuffle_labels(settings.seed);
@@ -104,7 +107,7 @@ pub fn run(args: &Args) -> Result<()> {
     splitting.split = splitting.split.or(args.test.as_ref().map(|_| Split::Test));
     let leave_out =
         groups(args, &problem)?.into_iter().map(|group| Ok((group.clone(), patterns([&*group])?)));
-    let trial = Trial {
+    let trial = Experiment {
         recipes,
         leave_out: leave_out.collect::<Result<_>>()?,
         splitting,
@@ -134,9 +137,9 @@ pub fn run(args: &Args) -> Result<()> {
         output::raw(Some(file), |out| report::learn::held_out(out, &evaluation, &sheets))?;
     }
     match args.format {
-        StudyFormat::Text => output::styled(file, |out| report::learn::evaluation(out, &evaluation)),
-        StudyFormat::Json => output::raw(file, |out| report::json::write(out, &evaluation)),
-        StudyFormat::Html => output::raw(file, |out| report::html::evaluation(out, &evaluation)),
+        ResultFormat::Text => output::styled(file, |out| report::learn::evaluation(out, &evaluation)),
+        ResultFormat::Json => output::raw(file, |out| report::json::write(out, &evaluation)),
+        ResultFormat::Html => output::raw(file, |out| report::html::evaluation(out, &evaluation)),
     }
 }
 

@@ -10,8 +10,8 @@ use globset::{GlobBuilder, GlobSet};
 
 use crate::cli::shared::{RunFlags, use_threads};
 use crate::config::Settings;
-use crate::learn::evaluate::{self, Splitting};
-use crate::learn::problem::{Options, preset};
+use crate::learn::evaluate::{self, SplitOptions};
+use crate::learn::problem::{ProblemOptions, preset};
 use crate::learn::read::Sheet;
 use crate::learn::recipe::{Recipe, split_list};
 
@@ -51,7 +51,7 @@ pub fn patterns<'a>(lists: impl IntoIterator<Item = &'a str>) -> Result<GlobSet>
 
 /// The formats of `evaluate` and `select`.
 #[derive(Clone, Copy, Default, ValueEnum)]
-pub enum StudyFormat {
+pub enum ResultFormat {
     /// For people
     #[default]
     Text,
@@ -63,7 +63,7 @@ pub enum StudyFormat {
 
 /// The tables, and what to make of their columns.
 #[derive(Args)]
-pub struct Tables {
+pub struct TableFlags {
     /// CSV, ARFF, JSON Lines or Parquet files, or - for standard input; several versions go oldest first
     #[arg(required = true, value_name = "TABLE")]
     pub tables: Vec<PathBuf>,
@@ -96,16 +96,16 @@ pub struct Tables {
     horizon: usize,
 }
 
-impl Tables {
+impl TableFlags {
     pub fn sheets(&self, test: Option<&PathBuf>) -> Result<Vec<Sheet>> {
         self.tables.iter().chain(test).map(|path| read_sheet(path)).collect()
     }
 
-    pub fn options(&self, recipes: &[Recipe]) -> Result<Options> {
+    pub fn options(&self, recipes: &[Recipe]) -> Result<ProblemOptions> {
         let named = self.features.iter().flat_map(|list| list.split(','));
         let features: Vec<_> =
             named.flat_map(|name| preset(name).unwrap_or_else(|| vec![name.into()])).collect();
-        Ok(Options {
+        Ok(ProblemOptions {
             features: (!features.is_empty())
                 .then(|| patterns(features.iter().map(String::as_str)))
                 .transpose()?,
@@ -132,7 +132,7 @@ pub fn read_recipe(spec: &str) -> Result<Recipe> {
 /// What learns.
 #[derive(Args)]
 #[command(next_help_heading = "Method")]
-pub struct Method {
+pub struct MethodFlags {
     /// c45, su-c45, naive-bayes, knn, logistic, mlp, svm, ripper, random-tree, random-forest, bagging,
     /// adaboost, vote, stacking or boosted-trees, with parameters as in knn:k=3
     #[arg(long, value_name = "NAME")]
@@ -150,7 +150,7 @@ pub struct Method {
     evolution: bool,
 }
 
-impl Method {
+impl MethodFlags {
     /// The recipes and then the learners that were named, or `default` where none was.
     pub fn recipes(&self, default: &str) -> Result<Vec<Recipe>> {
         let specs = |lists: &[String]| lists.iter().flat_map(|list| split_list(list)).collect::<Vec<_>>();
@@ -197,7 +197,7 @@ enum Split {
 /// How rows are held out.
 #[derive(Args)]
 #[command(next_help_heading = "Testing")]
-pub struct Holdout {
+pub struct HoldoutFlags {
     /// How rows are held out
     #[arg(long, value_enum)]
     split: Option<Split>,
@@ -206,27 +206,27 @@ pub struct Holdout {
     folds: Option<usize>,
 }
 
-impl Holdout {
-    pub fn splitting(&self) -> Splitting {
+impl HoldoutFlags {
+    pub fn splitting(&self) -> SplitOptions {
         let split = self.split.map(|split| match split {
             Split::Folds => evaluate::Split::Folds,
             Split::Versions => evaluate::Split::Versions,
             Split::Time => evaluate::Split::Time,
             Split::Projects => evaluate::Split::Projects,
         });
-        Splitting { split, folds: self.folds }
+        SplitOptions { split, folds: self.folds }
     }
 }
 
 /// The settings that apply to learning.
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
-pub struct Running {
+pub struct LearnSettingsFlags {
     #[command(flatten)]
     run: RunFlags,
 }
 
-impl Running {
+impl LearnSettingsFlags {
     /// Checks the values and sizes the thread pool.
     pub fn settings(&self) -> Result<Settings> {
         let settings = self.run.options().validate()?;

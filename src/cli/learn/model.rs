@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 
-use super::flags::{DEFAULT_LEARNER, Method, Running, Tables, read, read_sheet, spare};
+use super::flags::{DEFAULT_LEARNER, LearnSettingsFlags, MethodFlags, TableFlags, read, read_sheet, spare};
 use crate::cli::output;
 use crate::cli::shared::{OutputFile, PlainFormat, notice};
 use crate::learn::problem::Problem;
@@ -27,14 +27,14 @@ pub struct TrainArgs {
     #[arg(long, value_enum, default_value_t)]
     format: PlainFormat,
     #[command(flatten)]
-    tables: Tables,
+    tables: TableFlags,
     #[command(flatten)]
-    method: Method,
+    method: MethodFlags,
     /// Flag rows above this probability, or above the one that is best for f1, g-mean, mcc or accuracy
     #[arg(long, value_name = "P|SCORE", default_value = "f1", help_heading = "Method")]
     cutoff: Cutoff,
     #[command(flatten)]
-    running: Running,
+    running: LearnSettingsFlags,
 }
 
 pub fn train(args: &TrainArgs) -> Result<()> {
@@ -99,7 +99,7 @@ pub struct PredictArgs {
     #[command(flatten)]
     output: OutputFile,
     #[command(flatten)]
-    running: Running,
+    running: LearnSettingsFlags,
 }
 
 pub fn predict(args: &PredictArgs) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::flags::{Holdout, Method, Running, StudyFormat, Tables, spare};
+use super::flags::{HoldoutFlags, LearnSettingsFlags, MethodFlags, ResultFormat, TableFlags, spare};
 use crate::cli::output;
 use crate::cli::shared::OutputFile;
 use crate::learn::evaluate::study;
@@ -22,17 +22,17 @@ Examples:
 pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: StudyFormat,
+    format: ResultFormat,
     #[command(flatten)]
     output: OutputFile,
     #[command(flatten)]
-    tables: Tables,
+    tables: TableFlags,
     #[command(flatten)]
-    method: Method,
+    method: MethodFlags,
     #[command(flatten)]
-    holdout: Holdout,
+    holdout: HoldoutFlags,
     #[command(flatten)]
-    running: Running,
+    running: LearnSettingsFlags,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -46,8 +46,8 @@ pub fn run(args: &Args) -> Result<()> {
     let problem = Problem::new(&args.tables.sheets(None)?, &options)?;
     let selection = study(&problem, &recipe, &args.holdout.splitting(), settings.seed)?;
     match args.format {
-        StudyFormat::Text => output::styled(file, |out| report::learn::selection(out, &selection)),
-        StudyFormat::Json => output::raw(file, |out| report::json::write(out, &selection)),
-        StudyFormat::Html => output::raw(file, |out| report::html::selection(out, &selection)),
+        ResultFormat::Text => output::styled(file, |out| report::learn::selection(out, &selection)),
+        ResultFormat::Json => output::raw(file, |out| report::json::write(out, &selection)),
+        ResultFormat::Html => output::raw(file, |out| report::html::selection(out, &selection)),
     }
 }

@@ -52,14 +52,14 @@ struct Fix {
 
 /// What happened to a release's units on the way to one of its children.
 #[derive(Default)]
-pub struct Transition {
+pub struct UnitChanges {
     /// For each unit, what it became.
     successors: Vec<Option<u32>>,
     /// Unknown without commits.
     fixes: Option<FxHashMap<usize, Vec<Fix>>>,
 }
 
-impl Transition {
+impl UnitChanges {
     /// `changes` are for the earlier release's units, each by commit, and `predecessors` for the later one's.
     pub(super) fn new(
         changes: &[Vec<&LineChange>],
@@ -85,9 +85,9 @@ impl Transition {
 }
 
 /// The values of [`LABELS`] for a unit of the release at `depth`. `transitions` has the one into each release.
-pub fn labels(unit: usize, depth: u32, window: &Window, transitions: &[Transition]) -> Option<[bool; 2]> {
+pub fn labels(unit: usize, depth: u32, window: &Window, transitions: &[UnitChanges]) -> Option<[bool; 2]> {
     let (mut labels, mut unit) = ([false; 2], Some(unit));
-    for Transition { successors, fixes } in window.releases.iter().map(|&release| &transitions[release]) {
+    for UnitChanges { successors, fixes } in window.releases.iter().map(|&release| &transitions[release]) {
         let fixes = fixes.as_ref()?;
         for fix in
             unit.and_then(|unit| fixes.get(&unit)).into_iter().flatten().filter(|fix| window.holds(fix.time))

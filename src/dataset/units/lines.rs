@@ -26,7 +26,7 @@ pub struct LineChange {
 }
 
 #[derive(Clone, Copy)]
-struct Origin {
+struct LineOrigin {
     position: u32,
     depth: u32,
 }
@@ -47,15 +47,15 @@ pub struct FileEdit<'a> {
 pub struct LineTracker<'a> {
     text: &'a str,
     sections: Sections<'a>,
-    released: Vec<Origin>,
+    released: Vec<LineOrigin>,
     /// The lines of the last version that was seen.
-    latest: Option<(BlobId, Vec<Origin>)>,
+    latest: Option<(BlobId, Vec<LineOrigin>)>,
     changes: Vec<LineChange>,
 }
 
 /// The origins of a release's own lines.
-fn released(depths: &[u32]) -> Vec<Origin> {
-    depths.iter().zip(1..).map(|(&depth, line)| Origin { position: 2 * line, depth }).collect()
+fn released(depths: &[u32]) -> Vec<LineOrigin> {
+    depths.iter().zip(1..).map(|(&depth, line)| LineOrigin { position: 2 * line, depth }).collect()
 }
 
 impl<'a> LineTracker<'a> {
@@ -92,7 +92,7 @@ impl<'a> LineTracker<'a> {
             });
             let positions = self.sections.round(first, last);
             if edit.is_fix && excerpt.as_ref().is_none_or(|known| known.positions != positions) {
-                let within = |origins: &[Origin]| {
+                let within = |origins: &[LineOrigin]| {
                     let line =
                         |position: u32| origins.partition_point(|origin| origin.position < position) as u32;
                     line(positions.start)..line(positions.end)
@@ -110,11 +110,14 @@ impl<'a> LineTracker<'a> {
             let deleted = hunk.before.clone().map(|line| (before[line as usize], is_fix(0, line)));
             let added = hunk.after.clone().map(|line| {
                 (
-                    Origin { depth: if replaces { UNRELEASED } else { neighbours }, ..after[line as usize] },
+                    LineOrigin {
+                        depth: if replaces { UNRELEASED } else { neighbours },
+                        ..after[line as usize]
+                    },
                     is_fix(1, line),
                 )
             });
-            self.changes.extend(deleted.chain(added).map(|(Origin { position, depth }, is_fix)| {
+            self.changes.extend(deleted.chain(added).map(|(LineOrigin { position, depth }, is_fix)| {
                 LineChange { position, commit: edit.commit, is_fix, blamed: depth }
             }));
         }
@@ -156,7 +159,7 @@ fn hunks(old: &str, new: &str) -> Vec<Hunk> {
 
 /// The origins of a later version's lines. An added line takes the position of the one that it replaces,
 /// or else the one after the line before it.
-fn carry(before: &[Origin], hunks: &[Hunk]) -> Vec<Origin> {
+fn carry(before: &[LineOrigin], hunks: &[Hunk]) -> Vec<LineOrigin> {
     let (mut after, mut done) = (Vec::with_capacity(before.len()), 0);
     for hunk in hunks {
         let (start, end) = (hunk.before.start as usize, hunk.before.end as usize);
@@ -164,7 +167,9 @@ fn carry(before: &[Origin], hunks: &[Hunk]) -> Vec<Origin> {
         let between = before[..end].last().map_or(1, |last| last.position | 1);
         let positions =
             before[start..end].iter().map(|origin| origin.position).chain(std::iter::repeat(between));
-        after.extend(positions.take(hunk.after.len()).map(|position| Origin { position, depth: UNRELEASED }));
+        after.extend(
+            positions.take(hunk.after.len()).map(|position| LineOrigin { position, depth: UNRELEASED }),
+        );
         done = end;
     }
     after.extend_from_slice(&before[done..]);

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{LineChange, Release, UnitKind};
+use super::{LineChange, ReleaseUnits, UnitKind};
 use crate::genealogy::lineage;
-use crate::metrics::class::{self, ClassReader, Design, FileClasses, MeasuredClass};
-use crate::metrics::{self, CODE, CONTAINER, FRAGMENT, Meter, Packages};
+use crate::metrics::class::{self, ClassMeasures, ClassReader, FileClasses, MeasuredClass};
+use crate::metrics::{self, CODE, CONTAINER, FRAGMENT, Measurer, Packages};
 use crate::model::{Digest, FragmentKind, FragmentRef, Snapshot, SourceFile};
 
 /// A function, a class or a file in one release.
@@ -20,11 +20,11 @@ pub struct Unit {
     /// Its namespace, or else its folder.
     pub package: Arc<str>,
     /// Where it is declared, and then where any methods of a class stand apart from it.
-    pub extents: Vec<Extent>,
+    pub extents: Vec<FileStretch>,
     /// The values of the static columns that its code decides.
     pub(super) measures: Arc<[f32]>,
     /// What a class's other static columns are read from.
-    pub(super) design: Option<Design>,
+    pub(super) design: Option<ClassMeasures>,
     /// Of its tokens.
     pub(super) hash: u64,
     /// Equal for the same part of the same files.
@@ -34,7 +34,7 @@ pub struct Unit {
 
 /// A stretch of one file.
 #[derive(Clone)]
-pub struct Extent {
+pub struct FileStretch {
     /// An index into [`Snapshot::files`].
     pub file: usize,
     /// The first and the last.
@@ -45,7 +45,7 @@ impl Unit {
     /// Those of `changes`, which are by file and position, that lie within it, by commit.
     pub(super) fn changes<'c>(&self, changes: &'c [Vec<LineChange>]) -> Vec<&'c LineChange> {
         let mut within: Vec<&LineChange> = Vec::new();
-        for Extent { file, lines: (first, last), .. } in &self.extents {
+        for FileStretch { file, lines: (first, last), .. } in &self.extents {
             let from = changes[*file].partition_point(|change| change.position < 2 * first);
             within.extend(changes[*file][from..].iter().take_while(|change| change.position <= 2 * last));
         }
@@ -57,12 +57,12 @@ impl Unit {
 /// Lists the units of one kind.
 pub struct Lister {
     kind: UnitKind,
-    meter: Meter,
+    meter: Measurer,
     classes: ClassReader,
 }
 
 /// A unit that is still to be measured.
-struct Found {
+struct UnmeasuredUnit {
     name: String,
     package: Arc<str>,
     /// As (file, tokens).
@@ -73,14 +73,14 @@ struct Found {
 impl Lister {
     /// A lister that has measured nothing yet.
     pub fn new(kind: UnitKind) -> Self {
-        Self { kind, meter: Meter::default(), classes: ClassReader::default() }
+        Self { kind, meter: Measurer::default(), classes: ClassReader::default() }
     }
 
     /// A snapshot's units, and for classes what each file declares. What `before` has is not worked out again.
     pub(super) fn units(
         &self,
         (old, new): (&Snapshot, &Snapshot),
-        before: &Release,
+        before: &ReleaseUnits,
     ) -> (Vec<Unit>, Vec<Arc<FileClasses>>) {
         let known: FxHashMap<u64, &Unit> = before.units.iter().map(|unit| (unit.key, unit)).collect();
         if self.kind != UnitKind::Class {
@@ -97,18 +97,18 @@ impl Lister {
         let declared: Vec<_> = new.files.par_iter().map(read).collect();
         let unit = |MeasuredClass { name, package, parts, design }| Unit {
             design: Some(design),
-            ..self.measured(new, Found { name, package, parts, fragment: None }, &known)
+            ..self.measured(new, UnmeasuredUnit { name, package, parts, fragment: None }, &known)
         };
         (class::classes(new, &declared).into_par_iter().map(unit).collect(), declared)
     }
 
     /// A snapshot's functions or files.
-    fn found(&self, snapshot: &Snapshot) -> Vec<Found> {
+    fn found(&self, snapshot: &Snapshot) -> Vec<UnmeasuredUnit> {
         let in_file = |at: usize| {
             let file = &snapshot.files[at];
             let (packages, all) = (Packages::of(file), 0..file.parsed.tokens.ids.len() as u32);
             if self.kind == UnitKind::File {
-                let found = || Found {
+                let found = || UnmeasuredUnit {
                     name: file.path.to_string(),
                     package: packages.first(),
                     parts: vec![(at, all.clone())],
@@ -122,15 +122,20 @@ impl Lister {
                 let function = snapshot.fragment(fragment);
                 let (package, name) =
                     packages.qualify(function.tokens.start, &[&function.scope, &function.name]);
-                Found { name, package, parts: vec![(at, function.tokens.clone())], fragment: Some(fragment) }
+                UnmeasuredUnit {
+                    name,
+                    package,
+                    parts: vec![(at, function.tokens.clone())],
+                    fragment: Some(fragment),
+                }
             });
             found.collect::<Vec<_>>()
         };
         (0..snapshot.files.len()).into_par_iter().flat_map_iter(in_file).collect()
     }
 
-    fn measured(&self, snapshot: &Snapshot, found: Found, known: &FxHashMap<u64, &Unit>) -> Unit {
-        let Found { name, package, parts, fragment } = found;
+    fn measured(&self, snapshot: &Snapshot, found: UnmeasuredUnit, known: &FxHashMap<u64, &Unit>) -> Unit {
+        let UnmeasuredUnit { name, package, parts, fragment } = found;
         let key = parts.iter().fold(Digest::default(), |digest, (file, tokens)| {
             let file = &snapshot.files[*file];
             digest.bytes(&*file.path).bytes(file.blob.0.to_le_bytes()).tokens(&[tokens.start, tokens.end])
@@ -157,7 +162,7 @@ impl Lister {
             let spans = &snapshot.files[file].parsed.tokens.spans[tokens.start as usize..tokens.end as usize];
             let last = spans.iter().rfind(|span| span.start < span.end).unwrap_or(&spans[0]);
             let lines = fragment.map(|at| snapshot.fragment(at)).map(|it| (it.start_line, it.end_line));
-            Extent { file, lines: lines.unwrap_or((spans[0].line, last.line)) }
+            FileStretch { file, lines: lines.unwrap_or((spans[0].line, last.line)) }
         };
         Unit {
             name: name.into(),

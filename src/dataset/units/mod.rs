@@ -1,6 +1,6 @@
 //! The dataset of all code: one row for each function, class or file in each release.
 //!
-//! A [`Release`] is made from its predecessor's and from the [`LineChange`]s of the commits between them,
+//! A [`ReleaseUnits`] is made from its predecessor's and from the [`LineChange`]s of the commits between them,
 //! so no feature can see a later release. Only [`labels`] looks ahead.
 
 mod behaviour;
@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use evolution::CloneMember;
-pub use fixes::{LABELS, Transition, is_fix, labels};
+pub use fixes::{LABELS, UnitChanges, is_fix, labels};
 pub use lines::{FileEdit, LineChange, LineTracker};
 pub use listing::{Lister, Unit};
 
@@ -38,21 +38,21 @@ fn described<T>(metrics: &'static [Metric<T>]) -> Vec<(&'static str, &'static st
     metrics.iter().map(|metric| (metric.name, metric.definition)).collect()
 }
 
-/// The columns of [`Release::statics`], as (name, definition).
+/// The columns of [`ReleaseUnits::statics`], as (name, definition).
 pub fn static_columns(kind: UnitKind) -> Vec<(&'static str, &'static str)> {
     let own = described(if kind == UnitKind::Function { FRAGMENT } else { CONTAINER });
     let design = described(if kind == UnitKind::Class { CLASS } else { &[] });
     [described(CODE), own, design, described(CLONED)].concat()
 }
 
-/// The columns of [`Release::evolution`].
+/// The columns of [`ReleaseUnits::evolution`].
 pub fn evolution_columns() -> Vec<(&'static str, &'static str)> {
     described(EVOLUTION)
 }
 
 /// The units of one release, with their features.
 #[derive(Default)]
-pub struct Release {
+pub struct ReleaseUnits {
     /// By path and line.
     pub units: Vec<Unit>,
     /// For each unit, the one that it was in the predecessor.
@@ -106,9 +106,9 @@ pub fn earlier_files(old: &Snapshot, new: &Snapshot, record: &ReleaseRecord) -> 
     new.files.iter().map(|file| earlier(&file.path)).collect()
 }
 
-impl Release {
+impl ReleaseUnits {
     /// The release that follows `before`, and what happened to `before`'s units on the way.
-    pub fn after(before: Option<&Self>, sources: &Sources<'_>, lister: &Lister) -> (Self, Transition) {
+    pub fn after(before: Option<&Self>, sources: &Sources<'_>, lister: &Lister) -> (Self, UnitChanges) {
         let (empty, (old, new)) = (Self::default(), sources.snapshots);
         let depth = before.map_or(0, |before| before.depth + 1);
         let before = before.unwrap_or(&empty);
@@ -116,7 +116,7 @@ impl Release {
         let predecessors = lister.predecessors((old, &before.units), (new, &units), sources.earlier_files);
         let changes: Vec<Vec<&LineChange>> =
             before.units.iter().map(|unit| unit.changes(sources.changes)).collect();
-        let transition = Transition::new(&changes, &predecessors, sources.commits);
+        let transition = UnitChanges::new(&changes, &predecessors, sources.commits);
 
         let mut packages: FxHashMap<&str, [f32; 2]> = FxHashMap::default();
         for (unit, changes) in before.units.iter().zip(&changes).filter(|_| sources.commits.is_some()) {

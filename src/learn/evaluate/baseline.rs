@@ -1,7 +1,7 @@
 //! What a method has to beat: flagging every row, and a threshold on one feature.
 
 use crate::learn::math::laplace;
-use crate::learn::tally::{Bin, Counts, Tally, cases, plus, total};
+use crate::learn::tally::{BinCounter, ClassWeights, ValueBin, cases, plus, total};
 use crate::learn::{Column, Data, Table};
 
 /// `column` as it is if it holds numbers. Otherwise each category becomes its positive share in
@@ -18,8 +18,8 @@ pub fn numeric(column: &Column, trained: &Column, train: &Data) -> Column {
 
 /// A feature's values in rising order, and the pairs of rows in which the positive one has the higher
 /// value, less those in which it has the lower.
-fn ordered(data: &Data, feature: usize) -> (Vec<Bin>, f64) {
-    let (column, mut tally) = (&data.table.columns()[feature], Tally::default());
+fn ordered(data: &Data, feature: usize) -> (Vec<ValueBin>, f64) {
+    let (column, mut tally) = (&data.table.columns()[feature], BinCounter::default());
     tally.fill(numeric(column, column, data).ranks(), &cases(data));
     let (mut lean, mut below) = (0.0, [0.0; 2]);
     for bin in &tally.bins {
@@ -48,7 +48,7 @@ pub fn single_feature(train: &Data, test: &Table, feature: usize) -> Option<Vec<
         *flagged = plus(*flagged, bin.counts);
         Some(*flagged)
     });
-    let flagged: Vec<Counts> = std::iter::once([0.0; 2]).chain(running).collect();
+    let flagged: Vec<ClassWeights> = std::iter::once([0.0; 2]).chain(running).collect();
     let f1 = |&bins: &usize| flagged[bins][1] / (total(flagged[bins]) + positives);
     let cut = (1..flagged.len()).max_by(|a, b| f1(a).total_cmp(&f1(b)))?;
     let score = |&value: &f64| {

@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::baseline::{numeric, strongest};
-use super::plan::Plan;
+use super::plan::SplitPlan;
 use crate::learn::folds::Fold;
 use crate::learn::problem::{LIFETIME_LABEL, NEXT_LABEL, Problem};
-use crate::learn::tally::{Tally, cases, cuts};
+use crate::learn::tally::{BinCounter, cases, cuts};
 use crate::learn::{Column, Data};
 
 /// A feature restates the class if one cut through it gets this share of each class right, on average.
@@ -25,7 +25,7 @@ pub struct Leaks {
 }
 
 impl Leaks {
-    pub fn find(problem: &Problem, plan: &Plan) -> Self {
+    pub fn find(problem: &Problem, plan: &SplitPlan) -> Self {
         let (data, mut leaks) = (&problem.data, Self::default());
         let name = |feature: usize| data.table.columns()[feature].name();
         let restating = data.features().into_iter().filter(|&at| restates(&data.table.columns()[at], data));
@@ -54,7 +54,7 @@ impl Leaks {
 
 fn restates(column: &Column, data: &Data) -> bool {
     let [negatives, positives] = data.class_weights();
-    let mut tally = Tally::default();
+    let mut tally = BinCounter::default();
     tally.fill(numeric(column, column, data).ranks(), &cases(data));
     let right = |(_, below): (usize, [f64; 2])| {
         let above = [tally.known[0] - below[0], tally.known[1] - below[1]];
@@ -69,7 +69,7 @@ fn restates(column: &Column, data: &Data) -> bool {
 
 /// Small units often have the same metrics, so test rows must repeat training rows more often than
 /// those repeat each other.
-fn repeated_rows(problem: &Problem, plan: &Plan) -> Option<String> {
+fn repeated_rows(problem: &Problem, plan: &SplitPlan) -> Option<String> {
     let columns = || problem.data.table.columns().iter().chain(&problem.versions);
     let key = |row: usize| {
         let cells = columns().flat_map(|column| column.values()[row].to_bits().to_le_bytes());
@@ -92,7 +92,7 @@ fn repeated_rows(problem: &Problem, plan: &Plan) -> Option<String> {
     })
 }
 
-fn late_labels(problem: &Problem, plan: &Plan) -> Option<String> {
+fn late_labels(problem: &Problem, plan: &SplitPlan) -> Option<String> {
     let times = problem.times.as_ref()?;
     let reaches_in = |fold: &Fold| {
         let mut starts: FxHashMap<usize, f64> = FxHashMap::default();

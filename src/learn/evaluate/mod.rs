@@ -13,9 +13,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use super::folds::Split;
-pub use outcome::{Comparison, Outcome, Part, Prediction, ProjectScores};
-pub use plan::Splitting;
-pub use selection::{Move, Ranked, Selection, Stage, TopFeatures, study};
+pub use outcome::{CandidateResult, PairedTest, PartResult, Prediction, ProjectScores};
+pub use plan::SplitOptions;
+pub use selection::{RankedFeature, SearchMove, Selection, SelectionStage, TopFeatures, study};
 
 use super::error::within;
 use super::folds::Fold;
@@ -24,7 +24,7 @@ use super::recipe::Recipe;
 use super::scores::{Measure, Scores, THRESHOLD};
 use super::{Cutoff, Data, Error, Result};
 use leaks::Leaks;
-use plan::Plan;
+use plan::SplitPlan;
 
 const PREPARED_FIRST: &str =
     "Steps saw all rows before the folds were made, so the test rows took part in training.";
@@ -44,13 +44,13 @@ pub enum Protocol {
 
 /// What to compare, and how.
 #[derive(Clone, Debug, Default)]
-pub struct Trial {
+pub struct Experiment {
     /// The candidates; the first one's scores head the result.
     pub recipes: Vec<Recipe>,
     /// Groups of features, by name and pattern. Each recipe also runs without each group.
     pub leave_out: Vec<(String, GlobSet)>,
     /// How rows are held out.
-    pub splitting: Splitting,
+    pub splitting: SplitOptions,
     /// By default tuned for F1, and under the published protocol one half.
     pub cutoff: Option<Cutoff>,
     /// How often all is done, each time with the next seed; by default once.
@@ -79,51 +79,55 @@ pub struct Evaluation {
     /// The first result's scores.
     pub scores: Scores,
     /// One for each recipe, and for each group of features left out of it.
-    pub results: Vec<Outcome>,
+    pub results: Vec<CandidateResult>,
     /// Flagging everything, then the best single feature: for the first result's rows, then for any others.
-    pub baselines: Vec<Outcome>,
+    pub baselines: Vec<CandidateResult>,
     /// A paired test for each two of the results and the single feature.
-    pub comparisons: Vec<Comparison>,
+    pub comparisons: Vec<PairedTest>,
     /// Beside the published protocol, the same trial under the honest one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub honest: Option<Box<Evaluation>>,
 }
 
 /// A recipe and the features that it may use.
-struct Candidate<'a> {
+struct CandidateRecipe<'a> {
     name: String,
     recipe: &'a Recipe,
     features: Vec<usize>,
 }
 
 /// Rows, and how they are split: the problem's own, or those that a candidate's steps made of them.
-struct Sample<'a> {
+struct SplitRows<'a> {
     problem: &'a Problem,
     data: Data,
     /// The problem's row behind each.
     sources: Vec<usize>,
-    plan: Plan,
+    plan: SplitPlan,
 }
 
 /// What one candidate and the baselines on its rows predicted: for each repeat, the parts.
 #[derive(Default)]
 struct HeldOut {
-    own: Vec<Vec<Part>>,
-    everything: Vec<Vec<Part>>,
-    single: Vec<Vec<Part>>,
+    own: Vec<Vec<PartResult>>,
+    everything: Vec<Vec<PartResult>>,
+    single: Vec<Vec<PartResult>>,
     /// The feature that the last of these chose in each part.
     chosen: Vec<String>,
 }
 
-impl Sample<'_> {
-    fn part(&self, fold: &Fold, probabilities: &[f64], cutoff: f64, features: usize) -> Part {
-        let mut part =
-            Part::new(self.problem, fold.test.iter().map(|&row| self.sources[row]), probabilities, cutoff);
+impl SplitRows<'_> {
+    fn part(&self, fold: &Fold, probabilities: &[f64], cutoff: f64, features: usize) -> PartResult {
+        let mut part = PartResult::new(
+            self.problem,
+            fold.test.iter().map(|&row| self.sources[row]),
+            probabilities,
+            cutoff,
+        );
         part.features = features;
         part
     }
 
-    fn test(&self, recipe: &Recipe, features: &[usize], cutoff: Cutoff, seed: u64) -> Vec<Part> {
+    fn test(&self, recipe: &Recipe, features: &[usize], cutoff: Cutoff, seed: u64) -> Vec<PartResult> {
         let data = self.data.select(features);
         let test = |fold: &Fold| {
             let train = self.plan.training_rows(&data, fold);
@@ -155,18 +159,18 @@ impl Sample<'_> {
     }
 
     /// The papers' way: select and resample on all rows, and make the folds afterwards.
-    fn prepared(&self, candidate: &Candidate, seed: u64) -> Result<Self> {
+    fn prepared(&self, candidate: &CandidateRecipe, seed: u64) -> Result<Self> {
         // Each row is a group of its own, which its copies and its synthetic rows then join.
         let groups = Some((0..self.data.rows() as u32).collect());
         let mut data =
             candidate.recipe.prepare(&Data { groups, ..self.data.select(&candidate.features) }, seed).0;
         let sources = data.groups.take().unwrap_or_default().iter().map(|&row| row as usize).collect();
-        let plan = Plan::folds(&data, self.plan.folds.len(), seed)?;
+        let plan = SplitPlan::folds(&data, self.plan.folds.len(), seed)?;
         Ok(Self { problem: self.problem, data, sources, plan })
     }
 }
 
-impl Trial {
+impl Experiment {
     /// Runs every candidate on the same splits.
     pub fn run(&self, problem: &Problem, protocol: Protocol) -> Result<Evaluation> {
         let repeats = self.repeats.unwrap_or(1);
@@ -178,15 +182,16 @@ impl Trial {
         let published = protocol == Protocol::Published;
         let cutoff =
             self.cutoff.unwrap_or(if published { Cutoff::Fixed(THRESHOLD) } else { Cutoff::default() });
-        let prepares = |candidate: &Candidate| plan.prepares_first && !candidate.recipe.steps.is_empty();
-        let resamples = |candidate: &Candidate| plan.prepares_first && candidate.recipe.resamples();
+        let prepares =
+            |candidate: &CandidateRecipe| plan.prepares_first && !candidate.recipe.steps.is_empty();
+        let resamples = |candidate: &CandidateRecipe| plan.prepares_first && candidate.recipe.resamples();
         // The candidates that are tested on the problem's own rows share the first one's baselines.
         let first_plain = candidates.iter().position(|candidate| !resamples(candidate));
 
         let mut held_out: Vec<HeldOut> = candidates.iter().map(|_| HeldOut::default()).collect();
         for seed in (0..repeats as u64).map(|repeat| self.seed.wrapping_add(repeat)) {
             let (data, plan) = (problem.data.clone(), self.plan(problem, protocol, seed)?);
-            let plain = Sample { problem, sources: (0..data.rows()).collect(), data, plan };
+            let plain = SplitRows { problem, sources: (0..data.rows()).collect(), data, plan };
             for (at, (candidate, held_out)) in candidates.iter().zip(&mut held_out).enumerate() {
                 if prepares(candidate) {
                     let prepared = plain.prepared(candidate, seed)?;
@@ -207,9 +212,9 @@ impl Trial {
         let (mut results, mut baselines, mut notes) = (Vec::new(), Vec::new(), plan.notes.clone());
         for (candidate, HeldOut { own, everything, single, chosen }) in candidates.iter().zip(held_out) {
             let resampled_by = resamples(candidate).then(|| candidate.name.clone());
-            let outcome = |name, parts| Outcome {
+            let outcome = |name, parts| CandidateResult {
                 resampled_by: resampled_by.clone(),
-                ..Outcome::new(name, parts, problem, &plan)
+                ..CandidateResult::new(name, parts, problem, &plan)
             };
             if !single.is_empty() {
                 let rows =
@@ -224,7 +229,7 @@ impl Trial {
                 ));
             }
             let result = outcome(candidate.name.clone(), own);
-            results.push(Outcome { not_above_baseline: unbeaten(&result, &baselines), ..result });
+            results.push(CandidateResult { not_above_baseline: unbeaten(&result, &baselines), ..result });
         }
         let most = plan.folds.iter().map(|fold| fold.train.len()).max().unwrap_or(0);
         notes.extend(self.recipes.iter().flat_map(|recipe| recipe.caps(most)));
@@ -245,26 +250,26 @@ impl Trial {
         })
     }
 
-    fn plan(&self, problem: &Problem, protocol: Protocol, seed: u64) -> Result<Plan> {
+    fn plan(&self, problem: &Problem, protocol: Protocol, seed: u64) -> Result<SplitPlan> {
         if protocol != Protocol::Published {
-            return Plan::honest(problem, &self.splitting, seed);
+            return SplitPlan::honest(problem, &self.splitting, seed);
         }
         let split = self.recipes.iter().find_map(|recipe| recipe.published_split);
-        Plan::published(problem, &self.splitting, split, seed)
+        SplitPlan::published(problem, &self.splitting, split, seed)
     }
 
-    fn candidates(&self, problem: &Problem) -> Result<Vec<Candidate<'_>>> {
+    fn candidates(&self, problem: &Problem) -> Result<Vec<CandidateRecipe<'_>>> {
         let (names, mut candidates) = (problem.features(), Vec::new());
         for recipe in &self.recipes {
             let offered = problem.offered(recipe.evolution);
-            candidates.push(Candidate { name: recipe.name.clone(), recipe, features: offered.clone() });
+            candidates.push(CandidateRecipe { name: recipe.name.clone(), recipe, features: offered.clone() });
             for (group, patterns) in &self.leave_out {
                 if !names.iter().any(|name| patterns.is_match(name)) {
                     return Err(Error::EmptyGroup(group.clone()));
                 }
                 let features = offered.iter().copied().filter(|&feature| !patterns.is_match(&names[feature]));
                 let name = format!("{} without {group}", recipe.name);
-                candidates.push(Candidate { name, recipe, features: features.collect() });
+                candidates.push(CandidateRecipe { name, recipe, features: features.collect() });
             }
         }
         Ok(candidates)
@@ -272,7 +277,7 @@ impl Trial {
 }
 
 /// Those of AUC and F1 in which a baseline on the same rows is at least as good as `result`.
-fn unbeaten(result: &Outcome, baselines: &[Outcome]) -> Vec<&'static str> {
+fn unbeaten(result: &CandidateResult, baselines: &[CandidateResult]) -> Vec<&'static str> {
     let rivals = || baselines.iter().filter(|baseline| baseline.resampled_by == result.resampled_by);
     let holds = |measure| rivals().any(|baseline| baseline.scores.get(measure) >= result.scores.get(measure));
     let measures = [("auc", Measure::Auc), ("f1", Measure::F1)];

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::plan::Plan;
+use super::plan::SplitPlan;
 use crate::learn::problem::Problem;
 use crate::learn::scores::{Confusion, Curves, Measure, Scores};
 use crate::learn::statistics::{Estimate, cliffs_delta, holm, signed_rank_p};
@@ -26,7 +26,7 @@ pub struct Prediction {
 
 /// One fold's, period's, version's or project's test.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct PartResult {
     /// One for each test row.
     pub predictions: Vec<Prediction>,
     cutoff: f64,
@@ -34,7 +34,7 @@ pub struct Part {
     pub(super) features: usize,
 }
 
-impl Part {
+impl PartResult {
     /// `rows` are the problem's.
     pub(super) fn new(
         problem: &Problem,
@@ -61,7 +61,7 @@ impl Part {
 
 /// How one candidate did.
 #[derive(Clone, Debug, Serialize)]
-pub struct Outcome {
+pub struct CandidateResult {
     /// The learner, recipe or baseline.
     pub name: String,
     /// Over all test rows; across versions or projects, the mean over the parts. With repeats, their mean.
@@ -91,10 +91,10 @@ pub struct Outcome {
     pub curves: Curves,
     /// For each repeat, the parts.
     #[serde(skip)]
-    pub held_out: Vec<Vec<Part>>,
+    pub held_out: Vec<Vec<PartResult>>,
 }
 
-/// One project's share of an [`Outcome`].
+/// One project's share of an [`CandidateResult`].
 #[derive(Clone, Debug, Serialize)]
 pub struct ProjectScores {
     /// The project.
@@ -116,7 +116,7 @@ fn confusion<'a>(rows: impl Iterator<Item = &'a Prediction>) -> Confusion {
     Confusion::count(rows.map(|row| (row.flagged, row.label)))
 }
 
-fn pooled(parts: &[Part]) -> impl Iterator<Item = &Prediction> + Clone {
+fn pooled(parts: &[PartResult]) -> impl Iterator<Item = &Prediction> + Clone {
     parts.iter().flat_map(|part| &part.predictions)
 }
 
@@ -125,7 +125,7 @@ fn mean(scores: impl Iterator<Item = Scores>) -> Scores {
 }
 
 /// The scores of one repeat.
-pub(super) fn overall(parts: &[Part], averages: bool) -> Scores {
+pub(super) fn overall(parts: &[PartResult], averages: bool) -> Scores {
     if averages {
         mean(parts.iter().map(|part| score(part.predictions.iter())))
     } else {
@@ -133,9 +133,14 @@ pub(super) fn overall(parts: &[Part], averages: bool) -> Scores {
     }
 }
 
-impl Outcome {
+impl CandidateResult {
     /// `held_out` has one or more repeats.
-    pub(super) fn new(name: String, held_out: Vec<Vec<Part>>, problem: &Problem, plan: &Plan) -> Self {
+    pub(super) fn new(
+        name: String,
+        held_out: Vec<Vec<PartResult>>,
+        problem: &Problem,
+        plan: &SplitPlan,
+    ) -> Self {
         let all = || held_out.iter().flatten();
         let parts: Vec<_> = all().map(|part| score(part.predictions.iter())).collect();
         let repeats: Vec<_> = held_out.iter().map(|parts| overall(parts, plan.averages)).collect();
@@ -169,7 +174,7 @@ impl Outcome {
 
     /// The scores that intervals and tests go by. Each repeat draws new folds, but tests the same
     /// periods, versions or projects again, and those count once.
-    fn sample(&self, measure: Measure, plan: &Plan) -> Vec<f64> {
+    fn sample(&self, measure: Measure, plan: &SplitPlan) -> Vec<f64> {
         if plan.is_random {
             return self.parts.iter().map(|part| part.get(measure)).collect();
         }
@@ -180,7 +185,7 @@ impl Outcome {
     }
 }
 
-fn by_project(held_out: &[Vec<Part>], problem: &Problem) -> Vec<ProjectScores> {
+fn by_project(held_out: &[Vec<PartResult>], problem: &Problem) -> Vec<ProjectScores> {
     let names = problem.projects.as_ref().and_then(|projects| projects.levels()).unwrap_or_default();
     let mut projects: BTreeMap<u32, Vec<Vec<&Prediction>>> = BTreeMap::new();
     for (repeat, parts) in held_out.iter().enumerate() {
@@ -198,7 +203,7 @@ fn by_project(held_out: &[Vec<Part>], problem: &Problem) -> Vec<ProjectScores> {
 
 /// A paired test between two candidates, over the parts.
 #[derive(Clone, Debug, Serialize)]
-pub struct Comparison {
+pub struct PairedTest {
     /// One candidate.
     pub first: String,
     /// The other.
@@ -222,8 +227,8 @@ pub struct Comparison {
 }
 
 /// Tests each two outcomes that are for the same rows, in two or more parts.
-pub(super) fn compare(outcomes: &[&Outcome], measure: Measure, plan: &Plan) -> Vec<Comparison> {
-    let test = |first: &Outcome, second: &Outcome| {
+pub(super) fn compare(outcomes: &[&CandidateResult], measure: Measure, plan: &SplitPlan) -> Vec<PairedTest> {
+    let test = |first: &CandidateResult, second: &CandidateResult| {
         let pairs = first.sample(measure, plan).into_iter().zip(second.sample(measure, plan));
         let (a, b): (Vec<_>, Vec<_>) = pairs.filter(|(a, b)| !(a - b).is_nan()).unzip();
         let differences: Vec<_> = a.iter().zip(&b).map(|(a, b)| a - b).collect();
@@ -233,7 +238,7 @@ pub(super) fn compare(outcomes: &[&Outcome], measure: Measure, plan: &Plan) -> V
         } else {
             ("signed-rank", signed_rank_p(&differences))
         };
-        Some(Comparison {
+        Some(PairedTest {
             first: first.name.clone(),
             second: second.name.clone(),
             measure,

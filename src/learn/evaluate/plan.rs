@@ -15,7 +15,7 @@ const PUBLISHED_TESTED_SHARE: f64 = 0.2;
 
 /// What the user asked for; the tables decide the rest.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Splitting {
+pub struct SplitOptions {
     /// By default time for an exported dataset, versions for several tables, and folds for one.
     pub split: Option<Split>,
     /// The number of folds, or of test periods.
@@ -23,7 +23,7 @@ pub struct Splitting {
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub struct SplitPlan {
     pub folds: Vec<Fold>,
     /// One for each fold.
     pub names: Vec<String>,
@@ -51,8 +51,8 @@ fn rows_where(problem: &Problem, keep: impl Fn(usize) -> bool) -> Vec<usize> {
     (0..problem.data.rows()).filter(|&row| keep(row)).collect()
 }
 
-impl Plan {
-    pub fn honest(problem: &Problem, splitting: &Splitting, seed: u64) -> Result<Self> {
+impl SplitPlan {
+    pub fn honest(problem: &Problem, splitting: &SplitOptions, seed: u64) -> Result<Self> {
         let plan = match splitting.split.unwrap_or(default_split(problem)) {
             Split::Folds => return Self::folds(&problem.data, splitting.folds.unwrap_or(FOLDS), seed),
             Split::Test => Self::test_table(problem),
@@ -66,7 +66,7 @@ impl Plan {
     /// `for_datasets` is how the recipe's paper split a dataset of releases.
     pub fn published(
         problem: &Problem,
-        splitting: &Splitting,
+        splitting: &SplitOptions,
         for_datasets: Option<Split>,
         seed: u64,
     ) -> Result<Self> {
@@ -81,7 +81,7 @@ impl Plan {
                 Self { prepares_first: true, ..Self::folds(&rows, splitting.folds.unwrap_or(FOLDS), seed)? }
             }
             Split::Time => Self::by_time(problem, PUBLISHED_TESTED_SHARE, 1, false)?.usable(&problem.data)?,
-            other => Self::honest(problem, &Splitting { split: Some(other), ..*splitting }, seed)?,
+            other => Self::honest(problem, &SplitOptions { split: Some(other), ..*splitting }, seed)?,
         };
         Ok(Self { ignores_groups: true, ..plan })
     }

@@ -4,8 +4,8 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::outcome::{self, Part};
-use super::plan::{Plan, Splitting};
+use super::outcome::{self, PartResult};
+use super::plan::{SplitOptions, SplitPlan};
 use crate::learn::folds::Fold;
 use crate::learn::problem::{Overview, Problem};
 use crate::learn::recipe::{Recipe, RecipeStep};
@@ -20,7 +20,7 @@ pub struct Selection {
     /// The features that remain at the end.
     pub selected: Vec<String>,
     /// The selecting steps, in order.
-    pub stages: Vec<Stage>,
+    pub stages: Vec<SelectionStage>,
     /// The learner behind `top`.
     pub learner: String,
     /// How rows were held out for `top`, as a phrase.
@@ -31,22 +31,22 @@ pub struct Selection {
 
 /// One selecting step.
 #[derive(Clone, Debug, Serialize)]
-pub struct Stage {
+pub struct SelectionStage {
     /// The step's name.
     pub method: &'static str,
     /// What the ranking's scores are.
     pub ranked_by: &'static str,
     /// The features that came in, best first; for PCA, the components.
-    pub ranking: Vec<Ranked>,
+    pub ranking: Vec<RankedFeature>,
     /// The subsets that a search moved through; empty for a plain ranking.
-    pub path: Vec<Move>,
+    pub path: Vec<SearchMove>,
     /// The features that went out.
     pub kept: Vec<String>,
 }
 
 /// One subset on a search's path.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Move {
+pub struct SearchMove {
     /// The features that joined since the subset before.
     pub added: Vec<String>,
     /// The features that left.
@@ -60,7 +60,7 @@ pub struct Move {
 /// A feature's place in a ranking.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
-pub struct Ranked {
+pub struct RankedFeature {
     pub feature: String,
     pub score: f64,
 }
@@ -74,7 +74,7 @@ pub struct TopFeatures {
 }
 
 /// Runs the steps of `recipe` on all rows, up to the last one that selects.
-pub fn study(problem: &Problem, recipe: &Recipe, splitting: &Splitting, seed: u64) -> Result<Selection> {
+pub fn study(problem: &Problem, recipe: &Recipe, splitting: &SplitOptions, seed: u64) -> Result<Selection> {
     let selecting = |step: &RecipeStep| step.ranked_by().is_some();
     let first =
         recipe.steps.iter().position(selecting).ok_or_else(|| Error::NoSelector(recipe.name.clone()))?;
@@ -85,10 +85,12 @@ pub fn study(problem: &Problem, recipe: &Recipe, splitting: &Splitting, seed: u6
         if let Some(ranked_by) = step.ranked_by() {
             let (projection, ranking) = step.rank(&data, &recipe.learner, seed);
             let names = projection.map_or_else(|| data.table.names(), |made| made.apply(&data.table).names());
-            let ranking =
-                ranking.into_iter().map(|(at, score)| Ranked { feature: names[at].clone(), score }).collect();
+            let ranking = ranking
+                .into_iter()
+                .map(|(at, score)| RankedFeature { feature: names[at].clone(), score })
+                .collect();
             let path = moves(&applied.path, &names);
-            stages.push(Stage {
+            stages.push(SelectionStage {
                 method: step.name(),
                 ranked_by,
                 ranking,
@@ -98,13 +100,13 @@ pub fn study(problem: &Problem, recipe: &Recipe, splitting: &Splitting, seed: u6
         }
         data = applied.data;
     }
-    let plan = Plan::honest(problem, splitting, seed)?;
+    let plan = SplitPlan::honest(problem, splitting, seed)?;
     let sizes = sizes(stages[0].ranking.len());
     let predict = |fold: &Fold| top_predictions(&problem.data, fold, recipe, first, &sizes, seed);
     let predicted: Vec<_> = plan.folds.par_iter().map(predict).collect();
     let top = sizes.iter().enumerate().map(|(index, &features)| {
         let part = |(fold, predicted): (&Fold, &Vec<Vec<f64>>)| {
-            Part::new(problem, fold.test.iter().copied(), &predicted[index], THRESHOLD)
+            PartResult::new(problem, fold.test.iter().copied(), &predicted[index], THRESHOLD)
         };
         let parts: Vec<_> = plan.folds.iter().zip(&predicted).map(part).collect();
         TopFeatures { features, scores: outcome::overall(&parts, plan.averages) }
@@ -119,12 +121,12 @@ pub fn study(problem: &Problem, recipe: &Recipe, splitting: &Splitting, seed: u6
     })
 }
 
-fn moves(path: &[(Vec<usize>, f64)], names: &[String]) -> Vec<Move> {
+fn moves(path: &[(Vec<usize>, f64)], names: &[String]) -> Vec<SearchMove> {
     let only_in = |a: &[usize], b: &[usize]| {
         a.iter().filter(|at| !b.contains(at)).map(|&at| names[at].clone()).collect()
     };
     let before = std::iter::once(&[][..]).chain(path.iter().map(|step| &step.0[..]));
-    let step = |((subset, score), before): (&(Vec<usize>, f64), _)| Move {
+    let step = |((subset, score), before): (&(Vec<usize>, f64), _)| SearchMove {
         added: only_in(subset, before),
         dropped: only_in(before, subset),
         size: subset.len(),

@@ -3,14 +3,14 @@
 use std::fmt::Write;
 
 use super::*;
-use crate::learn::problem::Options;
+use crate::learn::problem::ProblemOptions;
 use crate::learn::read::Sheet;
 use crate::learn::recipe::BUILT_IN;
 
 fn load(text: &str) -> Problem {
     Problem::new(
         &[Sheet::parse("t", text.as_bytes()).unwrap()],
-        &Options { horizon: 3, ..Options::default() },
+        &ProblemOptions { horizon: 3, ..ProblemOptions::default() },
     )
     .unwrap()
 }
@@ -26,9 +26,14 @@ fn separable(rows: usize) -> Problem {
     load(&text)
 }
 
-fn trial(names: &[&str]) -> Trial {
+fn trial(names: &[&str]) -> Experiment {
     let recipes = names.iter().map(|name| Recipe::built_in(name).unwrap()).collect();
-    Trial { recipes, splitting: Splitting { split: None, folds: Some(3) }, seed: 1, ..Trial::default() }
+    Experiment {
+        recipes,
+        splitting: SplitOptions { split: None, folds: Some(3) },
+        seed: 1,
+        ..Experiment::default()
+    }
 }
 
 #[test]
@@ -61,7 +66,7 @@ fn asymmetric_boosting_stops_before_it_flags_every_row() {
     for size in (0..400).map(|row| row % 100) {
         writeln!(text, "{size},{}", u8::from(rng.u8(..100) < if size > 60 { 45 } else { 12 })).unwrap();
     }
-    let trial = Trial { cutoff: Some(Cutoff::Fixed(0.5)), ..trial(&["evolution-adaboost"]) };
+    let trial = Experiment { cutoff: Some(Cutoff::Fixed(0.5)), ..trial(&["evolution-adaboost"]) };
     let scores = trial.run(&load(&text), Protocol::Honest).unwrap().scores;
     assert!(scores.g_mean > 0.55, "{scores:?}");
 }
@@ -79,7 +84,7 @@ fn no_training_label_looks_into_the_test_period() {
     }
     let problem = load(&text);
     let times = problem.times.as_ref().unwrap();
-    let plan = Plan::honest(&problem, &Splitting::default(), 1).unwrap();
+    let plan = SplitPlan::honest(&problem, &SplitOptions::default(), 1).unwrap();
     assert_eq!(plan.folds.iter().map(|fold| fold.test.len()).collect::<Vec<_>>(), [24, 24, 24]);
     for Fold { train, test } in &plan.folds {
         for (trains, tests) in train.iter().flat_map(|&a| test.iter().map(move |&b| (times[a], times[b]))) {

@@ -14,7 +14,7 @@ const LEAST_DEVIATION: f64 = 0.05;
 pub struct NaiveBayes {}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fitted {
+pub struct FittedBayes {
     prior: f64,
     features: Vec<Evidence>,
 }
@@ -29,9 +29,9 @@ enum Evidence {
 }
 
 impl NaiveBayes {
-    pub(super) fn fit(&self, data: &Data) -> Fitted {
+    pub(super) fn fit(&self, data: &Data) -> FittedBayes {
         let features = data.table.columns().iter().map(|column| evidence(column, data)).collect();
-        Fitted { prior: logit(data.prior()), features }
+        FittedBayes { prior: logit(data.prior()), features }
     }
 }
 
@@ -65,7 +65,7 @@ fn evidence(column: &Column, data: &Data) -> Evidence {
     if usable { Evidence::Normal(classes) } else { Evidence::None }
 }
 
-impl Fitted {
+impl FittedBayes {
     pub fn predict(&self, table: &Table) -> Vec<f64> {
         let mut odds = vec![self.prior; table.rows()];
         for (evidence, column) in self.features.iter().zip(table.columns()) {

@@ -15,15 +15,15 @@ const PRINTED_MEMBERS: usize = 3;
 pub enum Classifier {
     /// For training rows that leave nothing to learn.
     Constant(f64),
-    Boosted(boosted::Fitted),
-    Logistic(logistic::Fitted),
-    Tree(tree::Tree),
+    Boosted(boosted::FittedBoosting),
+    Logistic(logistic::FittedLogistic),
+    Tree(tree::DecisionTree),
     Forest(tree::Forest),
-    Bayes(bayes::Fitted),
-    Knn(knn::Fitted),
-    Mlp(mlp::Fitted),
-    Svm(svm::Fitted),
-    Rules(ripper::Fitted),
+    Bayes(bayes::FittedBayes),
+    Knn(knn::FittedKnn),
+    Mlp(mlp::FittedMlp),
+    Svm(svm::FittedSvm),
+    Rules(ripper::FittedRules),
     Committee(Committee),
     Stacked(Stacked),
 }
@@ -98,12 +98,12 @@ impl Classifier {
 /// Weighted classifiers whose outputs are added up.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Committee {
-    pub(super) count: Count,
+    pub(super) count: Combination,
     pub(super) members: Vec<(f64, Classifier)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Count {
+pub(super) enum Combination {
     Probabilities,
     Flags,
     /// The weight for less the weight against, as log-odds.
@@ -115,14 +115,14 @@ impl Committee {
         let (mut sums, mut all) = (vec![0.0; table.rows()], 0.0);
         for (weight, member) in &self.members {
             let mut votes = member.predict(table);
-            if self.count != Count::Probabilities {
+            if self.count != Combination::Probabilities {
                 votes.iter_mut().for_each(|vote| *vote = f64::from(*vote > THRESHOLD));
             }
             add_scaled(&mut sums, *weight, &votes);
             all += weight;
         }
         let finish =
-            |sum: f64| if self.count == Count::Margin { sigmoid(2.0 * sum - all) } else { sum / all };
+            |sum: f64| if self.count == Combination::Margin { sigmoid(2.0 * sum - all) } else { sum / all };
         sums.into_iter().map(finish).collect()
     }
 }

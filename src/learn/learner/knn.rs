@@ -25,7 +25,7 @@ impl Default for Knn {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fitted {
+pub struct FittedKnn {
     k: usize,
     encoder: Encoder,
     points: Points,
@@ -38,14 +38,14 @@ impl Knn {
         within("k", self.k, 1..=10_000)
     }
 
-    pub(super) fn fit(&self, data: &Data) -> Fitted {
+    pub(super) fn fit(&self, data: &Data) -> FittedKnn {
         let encoder = Encoder::fit(&data.table, self.scaling);
         let points = encoder.points(&data.table);
-        Fitted { k: self.k, encoder, points, labels: data.labels.to_vec(), weights: data.weights.to_vec() }
+        FittedKnn { k: self.k, encoder, points, labels: data.labels.to_vec(), weights: data.weights.to_vec() }
     }
 }
 
-impl Fitted {
+impl FittedKnn {
     pub fn predict(&self, table: &Table) -> Vec<f64> {
         let queries = self.encoder.points(table);
         let vote = |row: usize| {

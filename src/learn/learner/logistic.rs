@@ -29,7 +29,7 @@ impl Default for Logistic {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fitted {
+pub struct FittedLogistic {
     encoder: Encoder,
     coefficients: Vec<f64>,
     intercept: f64,
@@ -40,14 +40,14 @@ impl Logistic {
         within("ridge", self.ridge, 1e-8..=1e9)
     }
 
-    pub(super) fn fit(&self, data: &Data) -> Fitted {
+    pub(super) fn fit(&self, data: &Data) -> FittedLogistic {
         let encoder = Encoder::fit(&data.table, self.scaling);
         let (coefficients, intercept) = regress(encoder.columns(&data.table), data, self.ridge);
-        Fitted { encoder, coefficients, intercept }
+        FittedLogistic { encoder, coefficients, intercept }
     }
 }
 
-impl Fitted {
+impl FittedLogistic {
     pub fn predict(&self, table: &Table) -> Vec<f64> {
         let sums = combine(&self.encoder.columns(table), &self.coefficients, table.rows());
         sums.into_iter().map(|sum| sigmoid(sum + self.intercept)).collect()

@@ -32,7 +32,7 @@ impl Default for Mlp {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fitted {
+pub struct FittedMlp {
     encoder: Encoder,
     hidden: usize,
     /// Rows of `hidden` numbers: the units' biases, their weights for each input, and the output's
@@ -48,7 +48,7 @@ impl Mlp {
         within("ridge", self.ridge, 0.0..=1e9)
     }
 
-    pub(super) fn fit(&self, data: &Data, seed: u64) -> Fitted {
+    pub(super) fn fit(&self, data: &Data, seed: u64) -> FittedMlp {
         let encoder = Encoder::fit(&data.table, self.scaling);
         let points = encoder.points(&data.table);
         let rows: Vec<_> = (0..data.rows()).map(|row| points.point(row)).collect();
@@ -57,7 +57,7 @@ impl Mlp {
         let random = (0..(inputs + 2) * self.hidden).map(|_| reach * (2.0 * rng.f32() - 1.0));
         let parameters: Vec<_> = random.chain([logit(data.prior()) as f32]).collect();
         let size = parameters.len();
-        let mut net = Fitted { encoder, hidden: self.hidden, parameters };
+        let mut net = FittedMlp { encoder, hidden: self.hidden, parameters };
 
         let (mut momenta, mut squares) = (vec![0.0f32; size], vec![0.0f32; size]);
         let (mut gradient, mut units) = (vec![0.0; size], vec![0.0; self.hidden]);
@@ -89,7 +89,7 @@ impl Mlp {
     }
 }
 
-impl Fitted {
+impl FittedMlp {
     /// The probability for one row; `units` gets the hidden layer's outputs.
     fn forward(&self, row: &[f32], units: &mut [f32]) -> f64 {
         let (first, output) = self.parameters.split_at((row.len() + 1) * self.hidden);

@@ -28,7 +28,7 @@ pub use ripper::Ripper;
 pub use svm::Svm;
 pub use tree::{C45, RandomForest, RandomTree};
 
-use self::classifier::{Committee, Count, Stacked, opinions};
+use self::classifier::{Combination, Committee, Stacked, opinions};
 use super::error::within;
 use super::information::redundancy;
 use super::math::rng;
@@ -184,7 +184,7 @@ impl Bagging {
             (1.0, self.base.fit(&data.bootstrap(&mut rng), rng.u64(..)))
         };
         Committee {
-            count: Count::Probabilities,
+            count: Combination::Probabilities,
             members: (0..self.rounds).into_par_iter().map(member).collect(),
         }
     }
@@ -257,7 +257,7 @@ impl AdaBoost {
             let scale = all / weights.iter().sum::<f64>();
             data = data.with_weights(weights.into_iter().map(|weight| weight * scale).collect());
         }
-        Classifier::Committee(Committee { count: Count::Margin, members })
+        Classifier::Committee(Committee { count: Combination::Margin, members })
     }
 }
 
@@ -307,7 +307,8 @@ impl Vote {
             VoteRule::Weighted => held_out(&self.members, data, 3, seed).iter().map(skill).collect(),
             VoteRule::Average | VoteRule::Majority => vec![1.0; self.members.len()],
         });
-        let count = if self.rule == VoteRule::Majority { Count::Flags } else { Count::Probabilities };
+        let count =
+            if self.rule == VoteRule::Majority { Combination::Flags } else { Combination::Probabilities };
         Committee {
             count,
             members: weights.into_iter().zip(fit_members(&self.members, data, seed)).collect(),

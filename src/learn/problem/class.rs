@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::columns::{DEFECT_LABEL, LIFETIME_LABEL, NEXT_LABEL, categories, is_dataset, numbers};
 use super::features;
-use super::options::Options;
+use super::options::ProblemOptions;
 use crate::learn::read::{Cells, Sheet, brief};
 use crate::learn::{Result, Target};
 
@@ -33,7 +33,7 @@ fn variety(cells: &Cells) -> usize {
     seen.len()
 }
 
-fn find<'a>(sheet: &'a Sheet, options: &Options) -> Result<&'a Cells> {
+fn find<'a>(sheet: &'a Sheet, options: &ProblemOptions) -> Result<&'a Cells> {
     if let Some(name) = &options.target {
         return sheet.require(name);
     }
@@ -81,7 +81,7 @@ pub fn flags(sheet: &Sheet, column: &str) -> Result<Vec<Option<bool>>> {
 /// The class, and each row's label where it has one.
 pub fn read(
     sheets: &[Sheet],
-    options: &Options,
+    options: &ProblemOptions,
     notes: &mut Vec<String>,
 ) -> Result<(Target, Vec<Option<bool>>)> {
     let cells = find(&sheets[0], options)?;

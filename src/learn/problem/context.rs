@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::columns::{categories, numbers, origins};
-use super::options::Options;
+use super::options::ProblemOptions;
 use crate::learn::read::Sheet;
 use crate::learn::{Column, Result};
 
@@ -36,7 +36,7 @@ fn first_of<'a>(sheets: &[Sheet], names: &[&'a str]) -> Option<&'a str> {
 }
 
 /// The PROMISE tables have their project in a first column called `name`.
-pub fn projects(sheets: &[Sheet], options: &Options) -> Result<Option<Column>> {
+pub fn projects(sheets: &[Sheet], options: &ProblemOptions) -> Result<Option<Column>> {
     let has_one_name = |sheet: &Sheet| {
         sheet.column("name").is_some_and(|cells| cells.iter().all(|cell| Some(cell) == cells.iter().next()))
     };
@@ -52,7 +52,7 @@ pub fn versions(sheets: &[Sheet]) -> Result<Option<Column>> {
         .transpose()
 }
 
-pub fn lines(sheets: &[Sheet], options: &Options, notes: &mut Vec<String>) -> Result<Option<Column>> {
+pub fn lines(sheets: &[Sheet], options: &ProblemOptions, notes: &mut Vec<String>) -> Result<Option<Column>> {
     if let Some(name) = &options.lines {
         return Ok(Some(Column::numeric(name, numbers(sheets, name)?)));
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::columns::{categories, is_dataset, numbers};
-use super::options::Options;
+use super::options::ProblemOptions;
 use crate::learn::read::{Cells, Declared, Sheet, looks_numeric};
 use crate::learn::{Column, Result};
 
@@ -46,7 +46,7 @@ pub fn is_numeric(sheet: &Sheet, cells: &Cells) -> bool {
 pub fn read(
     sheets: &[Sheet],
     target: &str,
-    options: &Options,
+    options: &ProblemOptions,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Column>> {
     let sheet = &sheets[0];

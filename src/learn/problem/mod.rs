@@ -14,7 +14,7 @@ pub use class::flags;
 pub(super) use columns::{LIFETIME_LABEL, NEXT_LABEL};
 pub(super) use context::RowTime;
 pub use features::preset;
-pub use options::Options;
+pub use options::ProblemOptions;
 pub(super) use versions::{METRICS, for_prediction};
 
 use self::columns::{is_dataset, numbers, origins};
@@ -70,7 +70,7 @@ pub fn identifying_columns(sheet: &Sheet) -> Vec<(String, Vec<String>)> {
 
 impl Problem {
     /// Joins the sheets' rows. The first sheet decides the columns, and the others must have them too.
-    pub fn new(sheets: &[Sheet], options: &Options) -> Result<Self> {
+    pub fn new(sheets: &[Sheet], options: &ProblemOptions) -> Result<Self> {
         let first = sheets.first().ok_or(Error::NoFeatures)?;
         let mut notes: Vec<_> = sheets.iter().flat_map(|sheet| sheet.notes().to_vec()).collect();
         let (target, labels) = class::read(sheets, options, &mut notes)?;

@@ -4,7 +4,7 @@ use globset::GlobSet;
 
 /// What the user says about the tables; the rest is found.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct ProblemOptions {
     /// The class column.
     pub target: Option<String>,
     /// Its positive value.

@@ -2,17 +2,17 @@
 
 use super::*;
 
-fn load(texts: &[&str], options: &Options) -> Result<Problem> {
+fn load(texts: &[&str], options: &ProblemOptions) -> Result<Problem> {
     let sheets: Vec<_> = texts.iter().map(|text| Sheet::parse("t", text.as_bytes()).unwrap()).collect();
     Problem::new(&sheets, options)
 }
 
 fn labels(text: &str) -> Vec<bool> {
-    load(&[text], &Options::default()).unwrap().data.labels.to_vec()
+    load(&[text], &ProblemOptions::default()).unwrap().data.labels.to_vec()
 }
 
 fn message(text: &str) -> String {
-    load(&[text], &Options::default()).unwrap_err().to_string()
+    load(&[text], &ProblemOptions::default()).unwrap_err().to_string()
 }
 
 #[test]
@@ -29,7 +29,7 @@ fn the_positive_class_is_found() {
 #[test]
 fn names_and_other_labels_are_not_features() {
     let text = "name,version,name,wmc,label_other,kind,bug\nant,1.7,a.B,3,1,x,0\nant,1.7,a.C,5,0,y,2\n";
-    let overview = load(&[text], &Options::default()).unwrap().overview([]);
+    let overview = load(&[text], &ProblemOptions::default()).unwrap().overview([]);
     assert_eq!(overview.features, ["wmc", "kind"]);
     assert!(overview.notes.contains(&"Not features: name, version, name.1, label_other.".into()));
 }
@@ -49,7 +49,8 @@ fn bad_tables_get_a_cause_and_a_line() {
 fn evolution_metrics_come_from_the_previous_version() {
     let old = "name,a,b,bug\np.A,1,1,1\np.B,1,1,0\nq.C,1,1,0\np.Gone,1,1,0\n";
     let new = "name,a,b,bug\nq.C,2,2,1\np.A,1,2,0\np.New,1,1,1\n";
-    let problem = load(&[old, new], &Options { evolution: true, ..Options::default() }).unwrap();
+    let problem =
+        load(&[old, new], &ProblemOptions { evolution: true, ..ProblemOptions::default() }).unwrap();
     assert_eq!(problem.data.table.column("pdc").unwrap().values(), [0.0, 1.0 / 3.0]);
     assert_eq!(problem.data.table.column("pccm").unwrap().values(), [1.0, 0.5]);
 }

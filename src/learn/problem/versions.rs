@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::columns::{categories, origins};
-use super::options::Options;
+use super::options::ProblemOptions;
 use super::{class, features};
 use crate::learn::read::{Cells, Sheet};
 use crate::learn::{Column, Result, Table, Target};
@@ -83,7 +83,8 @@ pub fn for_prediction(
     key: Option<&str>,
 ) -> Result<Vec<Column>> {
     let (column, positive) = (Some(target.column.clone()), Some(target.positive.clone()));
-    let (options, mut notes) = (Options { target: column, positive, ..Options::default() }, Vec::new());
+    let (options, mut notes) =
+        (ProblemOptions { target: column, positive, ..ProblemOptions::default() }, Vec::new());
     let sheets = [previous.clone(), current.clone()];
     let (_, labels) = class::read(&sheets[..1], &options, &mut notes)?;
     let table = Table::new(features::read(&sheets, &target.column, &options, &mut notes)?)?;

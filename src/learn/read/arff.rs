@@ -165,7 +165,7 @@ pub fn read(sheet: &mut Sheet, text: &str) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::learn::problem::{Options, Problem};
+    use crate::learn::problem::{Problem, ProblemOptions};
 
     const SAMPLE: &str = "% A comment\n@RELATION 'r'\n\n@attribute 'lines of code' REAL % size\r\n\
         @attribute kind{'f(a,b)',plain}\n@attribute note string\n@attribute Defective {Y,N}\n@data\n\
@@ -207,8 +207,8 @@ mod tests {
                     _ => bytes[at] = rng.u8(..),
                 }
             }
-            let problem =
-                Sheet::parse("t", &bytes).and_then(|sheet| Problem::new(&[sheet], &Options::default()));
+            let problem = Sheet::parse("t", &bytes)
+                .and_then(|sheet| Problem::new(&[sheet], &ProblemOptions::default()));
             loaded += usize::from(problem.is_ok());
         }
         assert!((rounds / 20..rounds * 19 / 20).contains(&loaded), "{loaded}");

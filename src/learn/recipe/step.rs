@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::learn::pipeline::Transform;
 use crate::learn::resample::{Smote, Undersample};
-use crate::learn::select::{self, Cfs, Choice, Filter, Pca, Projection, Ranking, Wrapper};
+use crate::learn::select::{self, Cfs, FeatureRanking, Pca, Projection, RankFilter, SelectorResult, Wrapper};
 use crate::learn::{Data, Learner, Result};
 
 /// A selector, which changes the columns, or a resampler, which changes the training rows.
@@ -12,9 +12,9 @@ use crate::learn::{Data, Learner, Result};
 #[serde(tag = "name", rename_all = "kebab-case")]
 #[allow(missing_docs)]
 pub enum RecipeStep {
-    GainRatio(Filter),
-    Pearson(Filter),
-    Relieff(Filter),
+    GainRatio(RankFilter),
+    Pearson(RankFilter),
+    Relieff(RankFilter),
     Rmio(Wrapper),
     Cfs(Cfs),
     BestFirst(Wrapper),
@@ -92,7 +92,7 @@ impl RecipeStep {
         data: &Data,
         learner: &Learner,
         seed: u64,
-    ) -> (Option<Projection>, Ranking) {
+    ) -> (Option<Projection>, FeatureRanking) {
         let scores = match self {
             Self::GainRatio(_) => select::gain_ratios(data),
             Self::Pearson(_) => select::pearson(data),
@@ -118,7 +118,7 @@ impl RecipeStep {
             transform: Some(transform),
             path,
         };
-        let chosen = |choice: Choice| transformed(Transform::Keep(choice.kept), choice.path);
+        let chosen = |choice: SelectorResult| transformed(Transform::Keep(choice.kept), choice.path);
         match self {
             Self::GainRatio(step) | Self::Pearson(step) | Self::Relieff(step) => {
                 chosen(step.choose(&self.rank(data, learner, seed).1))

@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use serde::Deserialize;
 
-use super::{Choice, rank, search};
+use super::{SelectorResult, rank, search};
 use crate::learn::Data;
-use crate::learn::information::{Discrete, Shared};
+use crate::learn::information::{Discrete, Entropies};
 
 /// CFS with best-first search.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -26,7 +26,7 @@ fn relevance(features: &[Discrete], data: &Data) -> Vec<f64> {
     let class = Discrete::class(data);
     features
         .iter()
-        .map(|feature| Shared::new(feature, &class, &data.weights).symmetric_uncertainty())
+        .map(|feature| Entropies::new(feature, &class, &data.weights).symmetric_uncertainty())
         .collect()
 }
 
@@ -36,14 +36,14 @@ impl Cfs {
         relevance(&Discrete::by_class(data), data)
     }
 
-    pub(in crate::learn) fn choose(&self, data: &Data) -> Choice {
+    pub(in crate::learn) fn choose(&self, data: &Data) -> SelectorResult {
         let features = Discrete::by_class(data);
         let relevance = relevance(&features, data);
         let pairs = vec![OnceLock::new(); features.len() * features.len()];
         let overlap = |a: usize, b: usize| {
             let (a, b) = (a.min(b), a.max(b));
             *pairs[a * features.len() + b].get_or_init(|| {
-                let found = Shared::new(&features[a], &features[b], &data.weights).symmetric_uncertainty();
+                let found = Entropies::new(&features[a], &features[b], &data.weights).symmetric_uncertainty();
                 // A feature that was never cut shares nothing, and must not pass for a fresh one.
                 if found < 1e-6 { 1.0 } else { found }
             })

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Choice, Ranking};
+use super::{FeatureRanking, SelectorResult};
 use crate::learn::encode::{Encoder, Scaling};
 use crate::learn::error::within;
-use crate::learn::information::{Discrete, Shared};
+use crate::learn::information::{Discrete, Entropies};
 use crate::learn::math::{add_scaled, dot, mean_and_deviation};
 use crate::learn::points::{Points, nearest};
 use crate::learn::{Data, Result};
@@ -18,26 +18,26 @@ const RELIEF_NEIGHBOURS: usize = 10;
 /// Keeps the top of a ranking.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Filter {
+pub struct RankFilter {
     /// Below 1 a share of the features, rounded up; from 1 on their number.
     pub keep: f64,
 }
 
-impl Default for Filter {
+impl Default for RankFilter {
     fn default() -> Self {
         Self { keep: 0.5 }
     }
 }
 
-impl Filter {
+impl RankFilter {
     pub(in crate::learn) fn validate(&self) -> Result<()> {
         within("keep", self.keep, 1e-6..=1e6)
     }
 
-    pub(in crate::learn) fn choose(&self, ranking: &Ranking) -> Choice {
+    pub(in crate::learn) fn choose(&self, ranking: &FeatureRanking) -> SelectorResult {
         let count = if self.keep < 1.0 { self.keep * ranking.len() as f64 } else { self.keep };
         let kept = ranking.iter().take((count - 1e-9).ceil() as usize).map(|ranked| ranked.0).collect();
-        Choice { kept, path: Vec::new() }
+        SelectorResult { kept, path: Vec::new() }
     }
 }
 
@@ -46,7 +46,7 @@ pub fn gain_ratios(data: &Data) -> Vec<f64> {
     let class = Discrete::class(data);
     Discrete::by_class(data)
         .iter()
-        .map(|feature| Shared::new(feature, &class, &data.weights).gain_ratio())
+        .map(|feature| Entropies::new(feature, &class, &data.weights).gain_ratio())
         .collect()
 }
 
@@ -111,7 +111,7 @@ mod tests {
         let data = noisy(600, 1);
         for scores in [gain_ratios(&data), pearson(&data), relieff(&data, 1)] {
             assert!(scores[1] > scores[3] + 0.02 && scores[4] == 0.0, "{scores:?}");
-            assert_eq!(Filter { keep: 0.2 }.choose(&rank(&scores)).kept, [0], "{scores:?}");
+            assert_eq!(RankFilter { keep: 0.2 }.choose(&rank(&scores)).kept, [0], "{scores:?}");
         }
     }
 }

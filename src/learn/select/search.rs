@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Choice;
+use super::SelectorResult;
 
 /// A score must rise by more than this to count as better.
 const GAIN: f64 = 1e-5;
@@ -22,7 +22,7 @@ fn supersets(subset: &[usize], features: usize) -> impl Iterator<Item = Vec<usiz
 }
 
 /// Forward best-first search (Kohavi and John, 1997). The path lists each new best subset.
-pub fn best_first(features: usize, score: impl Fn(&[usize]) -> f64 + Sync) -> Choice {
+pub fn best_first(features: usize, score: impl Fn(&[usize]) -> f64 + Sync) -> SelectorResult {
     let mut open: Vec<Scored> = vec![(Vec::new(), 0.0)];
     let (mut seen, mut path, mut stale) = (FxHashSet::default(), Vec::<Scored>::new(), 0);
     while stale < STALE_EXPANSIONS && !open.is_empty() {
@@ -41,11 +41,11 @@ pub fn best_first(features: usize, score: impl Fn(&[usize]) -> f64 + Sync) -> Ch
         stale = if improved.is_some() { 0 } else { stale + 1 };
         path.extend(improved);
     }
-    Choice { kept: path.last().map(|best| best.0.clone()).unwrap_or_default(), path }
+    SelectorResult { kept: path.last().map(|best| best.0.clone()).unwrap_or_default(), path }
 }
 
 /// Sequential floating forward search (Pudil, Novovičová and Kittler, 1994). The path lists every move.
-pub fn floating(features: usize, score: impl Fn(&[usize]) -> f64 + Sync) -> Choice {
+pub fn floating(features: usize, score: impl Fn(&[usize]) -> f64 + Sync) -> SelectorResult {
     let mut known = FxHashMap::default();
     let mut best_of = |subsets: Vec<Vec<usize>>| {
         let fresh: Vec<_> = subsets.iter().filter(|subset| !known.contains_key(*subset)).cloned().collect();
@@ -74,7 +74,7 @@ pub fn floating(features: usize, score: impl Fn(&[usize]) -> f64 + Sync) -> Choi
                 .filter(|drop| drop.1 > found.max(best_by_size[drop.0.len()]) + GAIN);
         }
     }
-    Choice { kept: best.0, path }
+    SelectorResult { kept: best.0, path }
 }
 
 #[cfg(test)]

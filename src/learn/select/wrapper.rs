@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Choice, Ranking, relieff, search};
+use super::{FeatureRanking, SelectorResult, relieff, search};
 use crate::learn::error::within;
 use crate::learn::information::between_features;
 use crate::learn::learner::InnerFolds;
@@ -55,16 +55,16 @@ impl Wrapper {
         data.features().into_par_iter().map(|feature| judge(&[feature])).collect()
     }
 
-    pub(in crate::learn) fn best_first(&self, data: &Data, learner: &Learner, seed: u64) -> Choice {
+    pub(in crate::learn) fn best_first(&self, data: &Data, learner: &Learner, seed: u64) -> SelectorResult {
         search::best_first(data.table.columns().len(), self.judge(data, learner, seed))
     }
 
-    pub(in crate::learn) fn floating(&self, data: &Data, learner: &Learner, seed: u64) -> Choice {
+    pub(in crate::learn) fn floating(&self, data: &Data, learner: &Learner, seed: u64) -> SelectorResult {
         search::floating(data.table.columns().len(), self.judge(data, learner, seed))
     }
 
     /// Scores the first 10, 20, … and all features of the RMIO order, then the best size ±1, 2 and 3.
-    pub(in crate::learn) fn rmio(&self, data: &Data, learner: &Learner, seed: u64) -> Choice {
+    pub(in crate::learn) fn rmio(&self, data: &Data, learner: &Learner, seed: u64) -> SelectorResult {
         let order: Vec<_> = Self::rmio_order(data, seed).into_iter().map(|ranked| ranked.0).collect();
         let judge = self.judge(data, learner, seed);
         let scored = |sizes: Vec<usize>| -> Vec<_> {
@@ -80,19 +80,19 @@ impl Wrapper {
         path.extend(scored(
             (1..=order.len()).filter(|size| !coarse(size) && size.abs_diff(centre) <= 3).collect(),
         ));
-        Choice { kept: best(&path), path }
+        SelectorResult { kept: best(&path), path }
     }
 
     /// Keeps taking the feature with the highest ReliefF weight less its mean mutual information with
     /// those already taken, both scaled from 0 to 1.
-    pub(in crate::learn) fn rmio_order(data: &Data, seed: u64) -> Ranking {
+    pub(in crate::learn) fn rmio_order(data: &Data, seed: u64) -> FeatureRanking {
         let weights = relieff(data, seed);
         let shared = between_features(data, |shared| shared.mutual);
         let highest = |values: &[f64]| values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let least = weights.iter().copied().fold(f64::INFINITY, f64::min);
         let (weight_range, most_shared) =
             ((highest(&weights) - least).max(1e-12), highest(&shared.concat()).max(1e-12));
-        let (mut order, mut rest) = (Ranking::new(), data.features());
+        let (mut order, mut rest) = (FeatureRanking::new(), data.features());
         while !rest.is_empty() {
             let worth = |&feature: &usize| {
                 let overlap: f64 = order.iter().map(|&(taken, _)| shared[feature][taken] / most_shared).sum();

@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 pub struct Column {
     name: Arc<str>,
     levels: Option<Arc<[String]>>,
-    cells: Arc<Cells>,
+    cells: Arc<ColumnValues>,
 }
 
 #[derive(Debug)]
-struct Cells {
+struct ColumnValues {
     values: Vec<f64>,
     ranks: OnceLock<Ranks>,
 }
@@ -52,7 +52,7 @@ impl Column {
     }
 
     pub(in crate::learn) fn new(name: Arc<str>, levels: Option<Arc<[String]>>, values: Vec<f64>) -> Self {
-        Self { name, levels, cells: Arc::new(Cells { values, ranks: OnceLock::new() }) }
+        Self { name, levels, cells: Arc::new(ColumnValues { values, ranks: OnceLock::new() }) }
     }
 
     /// The column's name.

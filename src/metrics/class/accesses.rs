@@ -39,7 +39,7 @@ pub fn type_name(file: &ParsedFile, tokens: Range<usize>) -> Option<u32> {
 
 /// The accesses of a function, each after those that it builds on.
 pub fn accesses(syntax: &Syntax) -> Vec<Access> {
-    let mut reader = Reader { syntax, statement: 0, found: Vec::new() };
+    let mut reader = AccessReader { syntax, statement: 0, found: Vec::new() };
     for (at, statement) in syntax.statements.iter().enumerate().filter(|&(at, _)| !syntax.is_signature(at)) {
         reader.statement = at;
         reader.value(&statement.head, None);
@@ -47,13 +47,13 @@ pub fn accesses(syntax: &Syntax) -> Vec<Access> {
     reader.found
 }
 
-struct Reader<'a> {
+struct AccessReader<'a> {
     syntax: &'a Syntax,
     statement: usize,
     found: Vec<Access>,
 }
 
-impl Reader<'_> {
+impl AccessReader<'_> {
     fn note(&mut self, receiver: Receiver, name: u32, arguments: Option<usize>) -> Receiver {
         self.found.push(Access { receiver, name, arguments });
         Receiver::Result(self.found.len() - 1)

@@ -23,7 +23,7 @@ pub struct Mention {
 
 /// A field or a method. Names are token ids.
 #[derive(Clone)]
-pub struct Member {
+pub struct ClassMember {
     pub name: u32,
     /// The name of a field's type, or of a method's result.
     pub type_name: Option<u32>,
@@ -49,7 +49,7 @@ pub struct Class {
     pub tokens: Range<u32>,
     pub is_interface: bool,
     pub parents: Vec<Mention>,
-    pub members: Vec<Member>,
+    pub members: Vec<ClassMember>,
     /// Outside the classes within it.
     pub mentions: Vec<Mention>,
     /// The token that opens its body.
@@ -58,9 +58,9 @@ pub struct Class {
 }
 
 /// A method that stands outside its class.
-pub struct Detached {
+pub struct DetachedMethod {
     pub class: Mention,
-    pub member: Member,
+    pub member: ClassMember,
     pub tokens: Range<u32>,
     pub mentions: Vec<Mention>,
 }
@@ -70,7 +70,7 @@ pub struct FileClasses {
     pub(super) rules: &'static ClassRules,
     /// Outer before inner.
     pub(super) classes: Vec<Class>,
-    pub(super) detached: Vec<Detached>,
+    pub(super) detached: Vec<DetachedMethod>,
     /// Its first namespace, or else its folder.
     pub(super) package: Arc<str>,
     pub(super) is_namespaced: bool,
@@ -82,10 +82,10 @@ pub struct FileClasses {
 /// Reads files' classes. It lowers each distinct function once.
 #[derive(Default)]
 pub struct ClassReader {
-    bodies: RwLock<FxHashMap<(LanguageId, u64), Body>>,
+    bodies: RwLock<FxHashMap<(LanguageId, u64), MethodBody>>,
 }
 
-type Body = Arc<[Access]>;
+type MethodBody = Arc<[Access]>;
 
 impl ClassReader {
     /// The classes of a file.
@@ -105,7 +105,7 @@ impl ClassReader {
                 .collect(),
         };
         if !rules.keywords.ids().is_empty() {
-            let outline = Outline { syntax: Syntax::outline(&file.parsed), rules, tokens };
+            let outline = ClassOutline { syntax: Syntax::outline(&file.parsed), rules, tokens };
             outline.add_classes(&packages, &mut found.classes);
             outline.add_declared_members(&mut found.classes);
             for (_, function) in outermost_functions(&file.parsed) {
@@ -115,11 +115,11 @@ impl ClassReader {
         found
     }
 
-    fn body(&self, file: &SourceFile, function: &Fragment) -> Body {
+    fn body(&self, file: &SourceFile, function: &Fragment) -> MethodBody {
         let key = (file.parsed.language, function.hash);
         let known = self.bodies.read().ok().and_then(|known| known.get(&key).cloned());
         known.unwrap_or_else(|| {
-            let body: Body = accesses(&Syntax::of(&file.parsed, function)).into();
+            let body: MethodBody = accesses(&Syntax::of(&file.parsed, function)).into();
             if let Ok(mut known) = self.bodies.write() {
                 known.insert(key, body.clone());
             }
@@ -144,13 +144,13 @@ fn holder(classes: &[Class], token: usize) -> Option<usize> {
     classes.iter().rposition(|class| class.tokens.contains(&(token as u32)))
 }
 
-struct Outline<'a> {
+struct ClassOutline<'a> {
     syntax: Syntax,
     rules: &'static ClassRules,
     tokens: TokenSlice<'a>,
 }
 
-impl Outline<'_> {
+impl ClassOutline<'_> {
     fn mentions(&self, tokens: impl Iterator<Item = usize>) -> Vec<Mention> {
         let ids = self.tokens.ids;
         let mention = |at: usize| {
@@ -298,7 +298,7 @@ impl Outline<'_> {
             }
             // Where variables are constant unless they say otherwise, fields do not say.
             let is_constant = declared.is_constant && self.syntax.words().mutable.ids().is_empty();
-            let member = Member {
+            let member = ClassMember {
                 name: declared.name,
                 type_name: type_name(&self.syntax.file, declared.declared_type.clone()),
                 is_method: declared.is_function,
@@ -320,7 +320,7 @@ impl Outline<'_> {
         }
     }
 
-    fn add_method(&self, function: &Fragment, body: Body, file: &mut FileClasses) {
+    fn add_method(&self, function: &Fragment, body: MethodBody, file: &mut FileClasses) {
         let tokens = function.tokens.start as usize..function.tokens.end as usize;
         let opens = |&at: &usize| matches!(self.tokens.kinds[at], Kind::OPEN_BRACE | Kind::INDENT);
         let head = tokens.start..tokens.clone().find(opens).unwrap_or(tokens.end);
@@ -339,7 +339,7 @@ impl Outline<'_> {
             .get(self.syntax.statement_at(tokens.start))
             .map_or(tokens.start, |it| it.tokens.start.min(tokens.start));
         let named_at = head.clone().find(|&at| self.tokens.ids[at] == name).unwrap_or(tokens.start);
-        let member = Member {
+        let member = ClassMember {
             name,
             type_name: declared
                 .and_then(|declared| type_name(&self.syntax.file, declared.declared_type.clone())),
@@ -357,7 +357,7 @@ impl Outline<'_> {
             members.push(member);
         } else if let Some(class) = function.scope.rsplit('.').next().filter(|scope| !scope.is_empty()) {
             let class = Mention { name: token_id(class.as_bytes()), qualifier: None };
-            file.detached.push(Detached {
+            file.detached.push(DetachedMethod {
                 class,
                 member,
                 tokens: function.tokens.clone(),

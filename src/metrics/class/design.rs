@@ -7,7 +7,7 @@ use crate::metrics::column::{Metric, metric, ratio};
 
 /// An attribute is a field that is not constant; an accessor is a short method named `get…`, `set…` or `is…`.
 #[rustfmt::skip]
-pub const CLASS: &[Metric<Design>] = &[
+pub const CLASS: &[Metric<ClassMeasures>] = &[
     metric("static_wmc", "Methods and constructors, with or without a body, each of weight 1.", |d| d.methods),
     metric("static_dit", "1, and 1 for each ancestor on the longest way up. A parent outside the project ends the count. Unknown without inheritance.", |d| d.depth),
     metric("static_noc", "Classes that name it as a parent. Unknown without inheritance.", |d| d.children),
@@ -30,7 +30,7 @@ pub const CLASS: &[Metric<Design>] = &[
 
 /// What [`CLASS`] is read from. NaN stands for unknown.
 #[derive(Clone, Copy, Default)]
-pub struct Design {
+pub struct ClassMeasures {
     pub(super) methods: f32,
     pub(super) public_methods: f32,
     pub(super) accessors: f32,
@@ -60,5 +60,5 @@ pub struct MeasuredClass {
     /// Its declaration and then the methods that stand apart from it, each as a file's index and tokens.
     pub parts: Vec<(usize, Range<u32>)>,
     /// Its measures.
-    pub design: Design,
+    pub design: ClassMeasures,
 }

@@ -8,5 +8,5 @@ mod design;
 mod project;
 
 pub use declared::{ClassReader, FileClasses};
-pub use design::{CLASS, Design, MeasuredClass};
+pub use design::{CLASS, ClassMeasures, MeasuredClass};
 pub use project::classes;

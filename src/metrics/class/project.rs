@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accesses::{Access, Receiver};
-use super::declared::{Class, Detached, FileClasses, Member, Mention};
-use super::design::{Design, MeasuredClass};
+use super::declared::{Class, ClassMember, DetachedMethod, FileClasses, Mention};
+use super::design::{ClassMeasures, MeasuredClass};
 use crate::model::Snapshot;
 
 /// No more of a class's ancestors are looked at, which also ends a circle.
@@ -15,21 +15,21 @@ const MOST_ANCESTORS: usize = 32;
 
 /// The classes of a release, by place. `files` has an item for each of the snapshot's.
 pub fn classes(snapshot: &Snapshot, files: &[Arc<FileClasses>]) -> Vec<MeasuredClass> {
-    let index = Index::new(snapshot, files);
-    let (designs, uses): (Vec<Design>, Vec<FxHashSet<usize>>) =
+    let index = ClassIndex::new(snapshot, files);
+    let (designs, uses): (Vec<ClassMeasures>, Vec<FxHashSet<usize>>) =
         (0..index.classes.len()).into_par_iter().map(|class| index.measure(class)).unzip();
     let (mut users, mut children) = (vec![Vec::new(); designs.len()], vec![0.0; designs.len()]);
     for (class, entry) in index.classes.iter().enumerate() {
         uses[class].iter().for_each(|&used| users[used].push(class));
         entry.parents.iter().for_each(|&parent| children[parent] += 1.0);
     }
-    let measured = |(at, (entry, design)): (usize, (&Entry<'_>, Design))| MeasuredClass {
+    let measured = |(at, (entry, design)): (usize, (&ProjectClass<'_>, ClassMeasures))| MeasuredClass {
         name: entry.class.full_name.clone(),
         package: entry.class.package.clone(),
         parts: std::iter::once((entry.file, entry.class.tokens.clone()))
             .chain(entry.detached.iter().map(|(file, method)| (*file, method.tokens.clone())))
             .collect(),
-        design: Design {
+        design: ClassMeasures {
             children: if files[entry.file].rules.inheritance { children[at] } else { f32::NAN },
             afferent: users[at].len() as f32,
             efferent: uses[at].len() as f32,
@@ -42,28 +42,28 @@ pub fn classes(snapshot: &Snapshot, files: &[Arc<FileClasses>]) -> Vec<MeasuredC
 }
 
 /// A class among all of the release's.
-struct Entry<'a> {
+struct ProjectClass<'a> {
     file: usize,
     class: &'a Class,
     outer: Option<usize>,
     /// The project's classes that it inherits from.
     parents: Vec<usize>,
     has_foreign_parent: bool,
-    detached: Vec<(usize, &'a Detached)>,
+    detached: Vec<(usize, &'a DetachedMethod)>,
     /// Each with the file that has its body.
-    members: Vec<(usize, Member)>,
+    members: Vec<(usize, ClassMember)>,
 }
 
-struct Index<'a> {
+struct ClassIndex<'a> {
     snapshot: &'a Snapshot,
     files: &'a [Arc<FileClasses>],
-    classes: Vec<Entry<'a>>,
+    classes: Vec<ProjectClass<'a>>,
     by_name: FxHashMap<u32, Vec<usize>>,
 }
 
 /// The type of an expression.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Type {
+enum ExpressionType {
     Class(usize),
     /// One from outside the project, by its name.
     Foreign(u32),
@@ -74,18 +74,18 @@ enum Type {
 #[derive(Default)]
 struct Usage {
     classes: FxHashSet<usize>,
-    calls: FxHashSet<(Type, u32, usize)>,
+    calls: FxHashSet<(ExpressionType, u32, usize)>,
     foreign_data: FxHashSet<(usize, u32)>,
 }
 
-impl<'a> Index<'a> {
+impl<'a> ClassIndex<'a> {
     fn new(snapshot: &'a Snapshot, files: &'a [Arc<FileClasses>]) -> Self {
         let mut index = Self { snapshot, files, classes: Vec::new(), by_name: FxHashMap::default() };
         for (file, declared) in files.iter().enumerate() {
             let first = index.classes.len();
             for class in &declared.classes {
                 index.by_name.entry(class.name).or_default().push(index.classes.len());
-                index.classes.push(Entry {
+                index.classes.push(ProjectClass {
                     file,
                     class,
                     outer: class.outer.map(|outer| first + outer),
@@ -97,7 +97,7 @@ impl<'a> Index<'a> {
             }
         }
         for at in 0..index.classes.len() {
-            let Entry { file, class, .. } = index.classes[at];
+            let ProjectClass { file, class, .. } = index.classes[at];
             for &parent in
                 class.parents.iter().filter(|_| files[file].rules.inheritance && !class.is_interface)
             {
@@ -112,14 +112,14 @@ impl<'a> Index<'a> {
             files.iter().enumerate().flat_map(|(file, found)| found.detached.iter().map(move |it| (file, it)))
         {
             let Some(class) = index.resolve(file, method.class) else { continue };
-            let Entry { members, detached, .. } = &mut index.classes[class];
+            let ProjectClass { members, detached, .. } = &mut index.classes[class];
             detached.push((file, method));
-            let declares_it = |known: &&mut (usize, Member)| {
+            let declares_it = |known: &&mut (usize, ClassMember)| {
                 known.1.is_method && known.1.body.is_none() && known.1.name == method.member.name
             };
             match members.iter_mut().find(declares_it) {
                 Some(known) => {
-                    *known = (file, Member { is_public: known.1.is_public, ..method.member.clone() })
+                    *known = (file, ClassMember { is_public: known.1.is_public, ..method.member.clone() })
                 }
                 None => members.push((file, method.member.clone())),
             }
@@ -133,7 +133,7 @@ impl<'a> Index<'a> {
         let (file, paths) = (&self.files[from], &self.snapshot.files);
         let qualifier = mention.qualifier.or_else(|| file.imports.get(&mention.name).copied());
         let is_visible = |&&at: &&usize| {
-            let Entry { file: home, class, .. } = self.classes[at];
+            let ProjectClass { file: home, class, .. } = self.classes[at];
             let is_near = class.outer.is_none()
                 && (!self.files[home].is_namespaced || file.package.starts_with(&*class.package));
             paths[home].parsed.family == paths[from].parsed.family
@@ -143,7 +143,7 @@ impl<'a> Index<'a> {
                     })
         };
         let nearness = |&&at: &&usize| {
-            let Entry { file: home, class, .. } = self.classes[at];
+            let ProjectClass { file: home, class, .. } = self.classes[at];
             let common =
                 paths[home].path.bytes().zip(paths[from].path.bytes()).take_while(|(a, b)| a == b).count();
             (home == from, class.package == file.package, common)
@@ -151,9 +151,10 @@ impl<'a> Index<'a> {
         self.by_name.get(&mention.name)?.iter().rev().filter(is_visible).max_by_key(nearness).copied()
     }
 
-    fn type_of(&self, file: usize, name: Option<u32>) -> Type {
-        name.map_or(Type::Unknown, |name| {
-            self.resolve(file, Mention { name, qualifier: None }).map_or(Type::Foreign(name), Type::Class)
+    fn type_of(&self, file: usize, name: Option<u32>) -> ExpressionType {
+        name.map_or(ExpressionType::Unknown, |name| {
+            self.resolve(file, Mention { name, qualifier: None })
+                .map_or(ExpressionType::Foreign(name), ExpressionType::Class)
         })
     }
 
@@ -168,9 +169,9 @@ impl<'a> Index<'a> {
     }
 
     /// The member that an access means in a class or its ancestors, with the class and the file that have it.
-    fn member(&self, class: usize, access: &Access) -> Option<(usize, usize, &Member)> {
+    fn member(&self, class: usize, access: &Access) -> Option<(usize, usize, &ClassMember)> {
         self.ancestry(class).into_iter().find_map(|(class, _)| {
-            let is_it = |known: &&(usize, Member)| {
+            let is_it = |known: &&(usize, ClassMember)| {
                 known.1.name == access.name && known.1.is_method == access.arguments.is_some()
             };
             self.classes[class].members.iter().find(is_it).map(|(file, member)| (class, *file, member))
@@ -189,15 +190,15 @@ impl<'a> Index<'a> {
         let declares_fields = self.files[file].rules.declared_types;
         for access in body {
             let on = match access.receiver {
-                Receiver::Implied | Receiver::This => Type::Class(class),
+                Receiver::Implied | Receiver::This => ExpressionType::Class(class),
                 Receiver::Typed(name) => self.type_of(file, Some(name)),
                 Receiver::Result(at) => types[at],
-                Receiver::Unknown => Type::Unknown,
+                Receiver::Unknown => ExpressionType::Unknown,
             };
             let is_implied = access.receiver == Receiver::Implied;
             let found = match on {
-                Type::Class(_) if is_implied && !declares_fields => None,
-                Type::Class(class) => {
+                ExpressionType::Class(_) if is_implied && !declares_fields => None,
+                ExpressionType::Class(class) => {
                     std::iter::successors(Some(class), |&at| self.classes[at].outer.filter(|_| is_implied))
                         .find_map(|class| self.member(class, access))
                 }
@@ -210,12 +211,12 @@ impl<'a> Index<'a> {
                     usage.foreign_data.extend(
                         (member.is_data && !related.contains(&owner)).then_some((owner, member.name)),
                     );
-                    (Type::Class(owner), self.type_of(home, member.type_name))
+                    (ExpressionType::Class(owner), self.type_of(home, member.type_name))
                 }
-                None if is_implied => (Type::Unknown, self.type_of(file, Some(access.name))),
-                None => (on, Type::Unknown),
+                None if is_implied => (ExpressionType::Unknown, self.type_of(file, Some(access.name))),
+                None => (on, ExpressionType::Unknown),
             };
-            let is_own = owner == Type::Class(class);
+            let is_own = owner == ExpressionType::Class(class);
             match access.arguments {
                 Some(_) if is_own && found.is_some() => {}
                 Some(arguments) => _ = usage.calls.insert((owner, access.name, arguments)),
@@ -231,7 +232,7 @@ impl<'a> Index<'a> {
     }
 
     /// What one class decides of its measures, and the other classes that it uses.
-    fn measure(&self, class: usize) -> (Design, FxHashSet<usize>) {
+    fn measure(&self, class: usize) -> (ClassMeasures, FxHashSet<usize>) {
         let (entry, ancestry) = (&self.classes[class], self.ancestry(class));
         let rules = self.files[entry.file].rules;
         let outers = std::iter::successors(entry.outer, |&at| self.classes[at].outer);
@@ -249,7 +250,7 @@ impl<'a> Index<'a> {
             .collect();
         usage.classes.remove(&class);
 
-        let count = |wanted: fn(&Member) -> bool| {
+        let count = |wanted: fn(&ClassMember) -> bool| {
             entry.members.iter().filter(|member| wanted(&member.1)).count() as f32
         };
         let used_fields: FxHashSet<u32> = used.iter().flatten().copied().collect();
@@ -262,7 +263,7 @@ impl<'a> Index<'a> {
             .iter()
             .map(|&(at, distance)| 1 + distance + usize::from(self.classes[at].has_foreign_parent))
             .max();
-        let design = Design {
+        let design = ClassMeasures {
             methods: used.len() as f32,
             public_methods: count(|it| it.is_method && it.is_public),
             accessors: count(|it| it.is_method && it.is_public && it.is_data),
@@ -278,7 +279,7 @@ impl<'a> Index<'a> {
             providers: if_typed(
                 usage.foreign_data.iter().map(|found| found.0).collect::<FxHashSet<_>>().len() as f32,
             ),
-            ..Design::default()
+            ..ClassMeasures::default()
         };
         (design, usage.classes)
     }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::metrics::{self, CODE, FRAGMENT, Meter};
+use crate::metrics::{self, CODE, FRAGMENT, Measurer};
 use crate::model::{BlobId, Member};
 use crate::pipeline::snapshot::Loader;
 use crate::pipeline::{Error, Project};
@@ -18,7 +18,7 @@ pub(super) struct CopyMeasures {
 
 impl CopyMeasures {
     pub fn read(project: &Project<'_>) -> Result<Self, Error> {
-        let (loader, meter) = (Loader::new(project.source, project.settings), Meter::default());
+        let (loader, meter) = (Loader::new(project.source, project.settings), Measurer::default());
         let (mut all, mut known) = (Self::default(), FxHashMap::default());
         for (record, release) in project.history.releases.iter().zip(&project.plan.releases) {
             let mut listing = project.source.list(&release.tree, project.settings)?;

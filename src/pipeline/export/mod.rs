@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use given::{FixCommits, OwnLabels};
 pub use graph::{Genealogies, GraphNode, GraphRelease};
-pub use table::{Block, Entry, Fragment, Layout, Rows, Shape, Table};
+pub use table::{ExportEntry, ExportTable, ExportedCopy, Layout, ReleaseRows, RowKind, SharedCells};
 pub use units::UnitOptions;
 
 pub use crate::dataset::units::UnitKind;
@@ -31,7 +31,7 @@ pub struct Exported<T> {
     pub identity: u64,
     /// What the manifest says about it.
     pub repository: Repository,
-    /// Its [`Table`] or its [`Genealogies`].
+    /// Its [`ExportTable`] or its [`Genealogies`].
     pub data: T,
 }
 
@@ -45,7 +45,7 @@ pub struct Failure {
 }
 
 /// A repository's share, or why there is none.
-pub type Outcome<T> = Result<Exported<T>, Failure>;
+pub type ExportResult<T> = Result<Exported<T>, Failure>;
 
 /// Where one repository's rows came from. It holds no path of this machine and no time of day.
 #[derive(Debug, Serialize, Deserialize)]
@@ -61,11 +61,11 @@ pub struct Repository {
     /// Its rows, or its nodes in a graph.
     pub rows: usize,
     /// The class balance of each label.
-    pub labels: BTreeMap<String, Balance>,
+    pub labels: BTreeMap<String, ClassBalance>,
     /// The name of the release that stands for today.
     pub tip: Option<String>,
     /// By `release_order`.
-    pub releases: Vec<Release>,
+    pub releases: Vec<ExportedRelease>,
     /// The tags that are not releases.
     pub set_aside: Vec<SetAside>,
     /// What the user was told about the choice of releases.
@@ -74,7 +74,7 @@ pub struct Repository {
 
 /// One exported release.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Release {
+pub struct ExportedRelease {
     name: String,
     commit: Option<String>,
     /// For a folder or an archive, a hash of its source files.
@@ -87,7 +87,7 @@ pub struct Release {
 /// How many rows a label has in each class.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[allow(missing_docs)]
-pub struct Balance {
+pub struct ClassBalance {
     pub positive: usize,
     pub negative: usize,
     pub unknown: usize,
@@ -112,10 +112,10 @@ impl<T> Exported<T> {
         project: &Project<'_>,
         data: T,
         rows: usize,
-        labels: BTreeMap<String, Balance>,
+        labels: BTreeMap<String, ClassBalance>,
     ) -> Result<Self, Error> {
         let Project { source, history, plan, .. } = project;
-        let releases = history.releases.iter().zip(&plan.releases).map(|(record, planned)| Release {
+        let releases = history.releases.iter().zip(&plan.releases).map(|(record, planned)| ExportedRelease {
             name: record.info.name.clone(),
             commit: record.info.commit.clone(),
             content: planned.commit.is_none().then(|| planned.content.clone()),

@@ -1,10 +1,10 @@
-//! Parts: one repository's [`Outcome`] as a file. A merge hands it to the same writers as a direct
+//! Parts: one repository's [`ExportResult`] as a file. A merge hands it to the same writers as a direct
 //! export does, so both give the same bytes.
 
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use super::{Outcome, Table};
+use super::{ExportResult, ExportTable};
 use crate::model::Digest;
 
 /// A part is these two, a checksum, and the outcome in postcard's encoding.
@@ -33,13 +33,13 @@ fn checksum(body: &[u8]) -> [u8; 8] {
 }
 
 /// Writes a part.
-pub fn write(out: &mut dyn Write, outcome: &Outcome<Table>) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, outcome: &ExportResult<ExportTable>) -> io::Result<()> {
     let body = postcard::to_stdvec(outcome).map_err(io::Error::other)?;
     [MAGIC, BUILD, &checksum(&body), &body].iter().try_for_each(|bytes| out.write_all(bytes))
 }
 
 /// Reads a part that this build wrote.
-pub fn read(path: &Path) -> Result<Outcome<Table>, Error> {
+pub fn read(path: &Path) -> Result<ExportResult<ExportTable>, Error> {
     let mut file = std::fs::File::open(path).map_err(Error::Io)?;
     let mut bytes = Vec::new();
     (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes).map_err(Error::Io)?;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::copies::CopyMeasures;
 use super::texts::Texts;
-use super::{Balance, Exported};
+use super::{ClassBalance, Exported};
 use crate::dataset::units::{self, UnitKind};
 use crate::dataset::{self, Row};
 use crate::label::LABELS;
@@ -18,7 +18,7 @@ use crate::pipeline::{Error, Project};
 
 /// What a row is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Rows {
+pub enum RowKind {
     /// A clone group.
     #[default]
     Group,
@@ -32,7 +32,7 @@ pub enum Rows {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Layout {
     /// What a row is.
-    pub rows: Rows,
+    pub rows: RowKind,
     /// With the copies' text.
     pub source: bool,
     /// With the edits of the next step.
@@ -44,7 +44,7 @@ pub struct Layout {
 impl Layout {
     /// The label columns, as (name, definition).
     pub fn labels(&self) -> Vec<(&str, &'static str)> {
-        let built_in = if matches!(self.rows, Rows::Unit(_)) { &units::LABELS[..] } else { &LABELS };
+        let built_in = if matches!(self.rows, RowKind::Unit(_)) { &units::LABELS[..] } else { &LABELS };
         let own = self.own_labels.iter().map(|name| (name.as_str(), "Given with --labels."));
         built_in.iter().copied().chain(own).collect()
     }
@@ -52,22 +52,22 @@ impl Layout {
 
 /// One repository's rows.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Table {
+pub struct ExportTable {
     /// What the rows hold.
     pub layout: Layout,
     /// The distinct shapes, in the order of their first use.
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<SharedCells>,
     /// The distinct source texts.
     pub texts: Vec<String>,
     /// The distinct measures of single copies, where a row is one.
     pub measures: Vec<Vec<f32>>,
     /// One for each release that has a row, oldest first.
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<ReleaseRows>,
 }
 
 /// What the rows of a group or a unit have in common for as long as it does not change.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Shape {
+pub struct SharedCells {
     /// The genealogy's id, or the unit's name.
     pub name: String,
     /// A unit's file.
@@ -80,7 +80,7 @@ pub struct Shape {
 
 /// The rows of one release.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Block {
+pub struct ReleaseRows {
     /// The release's name.
     pub release: String,
     /// Its order by date.
@@ -88,49 +88,49 @@ pub struct Block {
     /// The order of the last release that its labels look at.
     pub window_end: Option<u32>,
     /// Its groups by genealogy, or its units by place.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ExportEntry>,
     /// The features after the static ones, entry after entry.
     pub features: Vec<f32>,
     /// The values of [`Layout::labels`], entry after entry.
     pub labels: Vec<Option<bool>>,
     /// The copies, entry after entry, where the layout has a use for them.
-    pub fragments: Vec<Fragment>,
+    pub fragments: Vec<ExportedCopy>,
 }
 
 /// One group or unit of a block.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Entry {
-    /// An index into [`Table::shapes`].
+pub struct ExportEntry {
+    /// An index into [`ExportTable::shapes`].
     pub shape: u32,
     /// A unit's first and last line.
     pub lines: (u32, u32),
-    /// Its part of [`Block::fragments`].
+    /// Its part of [`ReleaseRows::fragments`].
     pub fragments: Range<u32>,
 }
 
 /// One copy of a group.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Fragment {
+pub struct ExportedCopy {
     /// The same fragment in other releases.
     pub lineage: LineageId,
     /// Where it stands.
     pub place: Place,
     /// Its length.
     pub tokens: u32,
-    /// An index into [`Table::texts`], where the layout has the source.
+    /// An index into [`ExportTable::texts`], where the layout has the source.
     pub text: Option<u32>,
-    /// An index into [`Table::measures`], where a row is a copy.
+    /// An index into [`ExportTable::measures`], where a row is a copy.
     pub measures: Option<u32>,
     /// Its edits on the way to the releases that directly follow, each a JSON object.
     pub next_edits: Box<[String]>,
 }
 
-impl Table {
+impl ExportTable {
     /// The labelled rows of an analysed project's groups or copies.
     pub fn of_clones(project: &Project<'_>, layout: Layout) -> Result<Exported<Self>, Error> {
         let history = &project.history;
         let texts = if layout.source { Texts::read(project)? } else { Texts::default() };
-        let copies = if layout.rows == Rows::Fragment {
+        let copies = if layout.rows == RowKind::Fragment {
             CopyMeasures::read(project)?
         } else {
             CopyMeasures::default()
@@ -142,7 +142,7 @@ impl Table {
             || {
                 releases
                     .par_iter()
-                    .map(|rows| Block::new(history, rows, &layout, &texts, &copies))
+                    .map(|rows| ReleaseRows::new(history, rows, &layout, &texts, &copies))
                     .collect::<Vec<_>>()
             },
         );
@@ -155,11 +155,11 @@ impl Table {
     /// The table, with what the manifest says of it.
     pub(super) fn described(self, project: &Project<'_>) -> Result<Exported<Self>, Error> {
         let names = self.layout.labels();
-        let (mut total, mut balances) = (0, vec![Balance::default(); names.len()]);
+        let (mut total, mut balances) = (0, vec![ClassBalance::default(); names.len()]);
         let labelled =
             self.blocks.iter().flat_map(|block| block.entries.iter().zip(block.labels.chunks(names.len())));
         for (entry, labels) in labelled {
-            let rows = if self.layout.rows == Rows::Fragment { entry.fragments.len() } else { 1 };
+            let rows = if self.layout.rows == RowKind::Fragment { entry.fragments.len() } else { 1 };
             total += rows;
             for (balance, label) in balances.iter_mut().zip(labels) {
                 match label {
@@ -174,7 +174,7 @@ impl Table {
     }
 }
 
-impl Block {
+impl ReleaseRows {
     /// `rows` are those of one release, and there is at least one. Shapes are filled in later.
     fn new(
         history: &History,
@@ -199,7 +199,7 @@ impl Block {
             let first = block.fragments.len();
             let members = if *layout == Layout::default() { &[][..] } else { &row.group.members };
             for member in members {
-                block.fragments.push(Fragment {
+                block.fragments.push(ExportedCopy {
                     lineage: member.lineage,
                     place: member.place.clone(),
                     tokens: member.tokens,
@@ -210,14 +210,14 @@ impl Block {
             }
             row.features().skip(row.group.metrics.0.len()).for_each(|value| block.features.push(value));
             let fragments = first as u32..block.fragments.len() as u32;
-            block.entries.push(Entry { shape: 0, lines: (0, 0), fragments });
+            block.entries.push(ExportEntry { shape: 0, lines: (0, 0), fragments });
         }
         block
     }
 }
 
 /// The distinct shapes, and which of them each row has.
-fn shapes(rows: &[Row<'_>]) -> (Vec<Shape>, Vec<u32>) {
+fn shapes(rows: &[Row<'_>]) -> (Vec<SharedCells>, Vec<u32>) {
     let mut shapes = Vec::new();
     let mut by_value: FxHashMap<(GenealogyId, Vec<u32>), u32> = FxHashMap::default();
     // Most groups share their predecessor's metrics, and are known by that address alone.
@@ -227,7 +227,7 @@ fn shapes(rows: &[Row<'_>]) -> (Vec<Shape>, Vec<u32>) {
         *by_address.entry((genealogy, statics.as_ptr())).or_insert_with(|| {
             let bits = statics.iter().map(|value| value.to_bits()).collect();
             *by_value.entry((genealogy, bits)).or_insert_with(|| {
-                shapes.push(Shape {
+                shapes.push(SharedCells {
                     name: genealogy.to_string(),
                     path: String::new(),
                     package: String::new(),

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Block, Entry, Exported, FixCommits, Layout, OwnLabels, Shape, Table};
+use super::{ExportEntry, ExportTable, Exported, FixCommits, Layout, OwnLabels, ReleaseRows, SharedCells};
 use crate::dataset::units::{
-    self, CloneMember, FileEdit, LineChange, LineTracker, Lister, Release, Sources, UnitKind,
+    self, CloneMember, FileEdit, LineChange, LineTracker, Lister, ReleaseUnits, Sources, UnitKind,
 };
 use crate::dataset::{self, Row};
 use crate::label::Window;
@@ -25,14 +25,14 @@ pub struct UnitOptions {
 }
 
 /// What a release leaves for its children.
-struct State {
+struct UnitState {
     loaded: Loaded,
-    release: Release,
-    /// Each unit's index into [`Table::shapes`].
+    release: ReleaseUnits,
+    /// Each unit's index into [`ExportTable::shapes`].
     shapes: Vec<u32>,
 }
 
-impl Table {
+impl ExportTable {
     /// The labelled rows of an analysed project's units, and what the user should be told about them.
     pub fn of_units(
         project: &Project<'_>,
@@ -46,7 +46,7 @@ impl Table {
         let mut table =
             Self { layout, shapes: Vec::new(), texts: Vec::new(), measures: Vec::new(), blocks: Vec::new() };
         let (mut transitions, mut listed_fixes) = (Vec::new(), FxHashSet::default());
-        let mut states: FxHashMap<usize, State> = FxHashMap::default();
+        let mut states: FxHashMap<usize, UnitState> = FxHashMap::default();
         for (at, (record, planned)) in history.releases.iter().zip(&project.plan.releases).enumerate() {
             let before = record.info.predecessor.and_then(|parent| states.get(&parent));
             let loaded = loader.load(&planned.tree, before.map(|state| &state.loaded))?;
@@ -81,10 +81,10 @@ impl Table {
                 copies: &copies(&groups, at),
             };
             let (mut release, transition) =
-                Release::after(before.map(|state| &state.release), &sources, &lister);
+                ReleaseUnits::after(before.map(|state| &state.release), &sources, &lister);
             transitions.push(transition);
             let shapes = table.add(&mut release, &loaded.snapshot, before, (at, &record.info.name));
-            states.insert(at, State { loaded, release, shapes });
+            states.insert(at, UnitState { loaded, release, shapes });
             let later = &history.releases[at + 1..];
             states.retain(|&kept, _| later.iter().any(|record| record.info.predecessor == Some(kept)));
         }
@@ -133,9 +133,9 @@ impl Table {
     /// Adds a release's rows, as yet without labels, and gives each one's shape.
     fn add(
         &mut self,
-        release: &mut Release,
+        release: &mut ReleaseUnits,
         snapshot: &Snapshot,
-        before: Option<&State>,
+        before: Option<&UnitState>,
         (order, name): (usize, &str),
     ) -> Vec<u32> {
         let mut entries = Vec::with_capacity(release.units.len());
@@ -152,7 +152,7 @@ impl Table {
                 before.zip(*earlier).map(|(state, at)| state.shapes[at]).filter(is_same).unwrap_or_else(
                     || {
                         let (name, package) = (unit.name.to_string(), unit.package.to_string());
-                        self.shapes.push(Shape {
+                        self.shapes.push(SharedCells {
                             name,
                             path: path.to_string(),
                             package,
@@ -161,10 +161,10 @@ impl Table {
                         self.shapes.len() as u32 - 1
                     },
                 );
-            entries.push(Entry { shape, lines: unit.extents[0].lines, fragments: 0..0 });
+            entries.push(ExportEntry { shape, lines: unit.extents[0].lines, fragments: 0..0 });
         }
         let shapes = entries.iter().map(|entry| entry.shape).collect();
-        self.blocks.push(Block {
+        self.blocks.push(ReleaseRows {
             release: name.into(),
             order: order as u32,
             window_end: None,
@@ -209,7 +209,7 @@ impl EditReader<'_> {
     /// What the commits did to each of the earlier release's files, under its path then or in `later`.
     fn changes(
         &self,
-        before: &State,
+        before: &UnitState,
         later: &Snapshot,
         earlier_files: &[Option<usize>],
     ) -> Result<Vec<Vec<LineChange>>, Error> {

@@ -4,23 +4,23 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Seek, Write};
 
-use super::columns::{self, Cell, Column, Field, Kind};
-use super::lines::{Dialect, Lines, comma};
+use super::columns::{self, Cell, ColumnKind, ColumnSource, ExportColumn};
+use super::lines::{LineWriter, RowSyntax, comma};
 use super::writer::Writer;
-use crate::pipeline::export::Table;
+use crate::pipeline::export::ExportTable;
 
 /// scipy reads no `string` column, so names and paths are nominal. The header must then list their
 /// values, and the rows wait in a temporary file until all are known.
 pub struct Arff<'a> {
     out: &'a mut (dyn Write + Send),
     /// Each column, with its values so far if it is nominal.
-    columns: Vec<(Column, BTreeSet<String>)>,
-    rows: Lines<BufWriter<File>>,
+    columns: Vec<(ExportColumn, BTreeSet<String>)>,
+    rows: LineWriter<BufWriter<File>>,
 }
 
 impl<'a> Arff<'a> {
-    pub fn new(out: &'a mut (dyn Write + Send), columns: Vec<Column>) -> io::Result<Self> {
-        let dialect = Dialect {
+    pub fn new(out: &'a mut (dyn Write + Send), columns: Vec<ExportColumn>) -> io::Result<Self> {
+        let dialect = RowSyntax {
             header: String::new(),
             prefix: comma,
             missing: Some("?"),
@@ -29,14 +29,15 @@ impl<'a> Arff<'a> {
             end: "\n",
             required_label: None,
         };
-        let rows = Lines::new(BufWriter::new(tempfile::tempfile()?), &columns, dialect)?;
+        let rows = LineWriter::new(BufWriter::new(tempfile::tempfile()?), &columns, dialect)?;
         Ok(Self { out, columns: columns.into_iter().map(|column| (column, BTreeSet::new())).collect(), rows })
     }
 }
 
-impl Writer<Table> for Arff<'_> {
-    fn add(&mut self, repo: &str, table: &Table) -> io::Result<()> {
-        let is_nominal = |field: Field| field.kind() == Kind::Text && field != Field::Source;
+impl Writer<ExportTable> for Arff<'_> {
+    fn add(&mut self, repo: &str, table: &ExportTable) -> io::Result<()> {
+        let is_nominal =
+            |field: ColumnSource| field.kind() == ColumnKind::Text && field != ColumnSource::Source;
         for (column, values) in self.columns.iter_mut().filter(|column| is_nominal(column.0.field)) {
             for row in table.blocks.iter().flat_map(|block| columns::rows(repo, table, block)) {
                 if let Cell::Text(value) = row.cell(column.field)
@@ -59,9 +60,9 @@ impl Writer<Table> for Arff<'_> {
             }
             header.extend_from_slice(match column.field.kind() {
                 _ if !values.is_empty() => b"}\n",
-                Kind::Text | Kind::Json => b"string\n",
-                Kind::Integer | Kind::Number => b"numeric\n",
-                Kind::Binary => b"{0,1}\n",
+                ColumnKind::Text | ColumnKind::Json => b"string\n",
+                ColumnKind::Integer | ColumnKind::Number => b"numeric\n",
+                ColumnKind::Binary => b"{0,1}\n",
             });
         }
         header.extend(b"\n@data\n");

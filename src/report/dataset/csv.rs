@@ -1,12 +1,12 @@
 //! CSV that pandas, R and spreadsheets read alike.
 
-use super::columns::Column;
-use super::lines::{Dialect, comma};
+use super::columns::ExportColumn;
+use super::lines::{RowSyntax, comma};
 
-pub fn dialect(columns: &[Column]) -> Dialect {
+pub fn dialect(columns: &[ExportColumn]) -> RowSyntax {
     let names: Vec<_> = columns.iter().map(|column| &*column.name).collect();
     let header = names.join(",") + "\n";
-    Dialect { header, prefix: comma, missing: Some(""), text, json: text, end: "\n", required_label: None }
+    RowSyntax { header, prefix: comma, missing: Some(""), text, json: text, end: "\n", required_label: None }
 }
 
 /// A `'` keeps a spreadsheet from running the text as a formula. Some spreadsheets split at `;` or at

@@ -1,9 +1,9 @@
 //! JSON Lines: an object for each row.
 
-use super::lines::Dialect;
+use super::lines::RowSyntax;
 
-pub fn dialect() -> Dialect {
-    Dialect {
+pub fn dialect() -> RowSyntax {
+    RowSyntax {
         header: String::new(),
         prefix: |at, column| format!("{}\"{}\":", if at == 0 { '{' } else { ',' }, column.name),
         missing: Some("null"),

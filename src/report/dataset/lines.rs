@@ -5,17 +5,17 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use super::columns::{self, Cell, Column, Field, Row};
+use super::columns::{self, Cell, ColumnSource, ExportColumn, ExportRow};
 use super::writer::Writer;
-use crate::pipeline::export::{Shape, Table};
+use crate::pipeline::export::{ExportTable, SharedCells};
 use crate::report::ordered;
 
 /// How one format spells a row.
-pub struct Dialect {
+pub struct RowSyntax {
     /// What the file starts with.
     pub header: String,
     /// What stands before the value of the nth column.
-    pub prefix: fn(usize, &Column) -> String,
+    pub prefix: fn(usize, &ExportColumn) -> String,
     /// An unknown value. With `None` the column is left out of that row.
     pub missing: Option<&'static str>,
     /// Writes a text value.
@@ -30,32 +30,32 @@ pub struct Dialect {
 
 struct Slot {
     prefix: Vec<u8>,
-    field: Field,
+    field: ColumnSource,
 }
 
 /// A row's columns in four runs.
 struct Style {
-    dialect: Dialect,
+    dialect: RowSyntax,
     before: Vec<Slot>,
     statics: Vec<Slot>,
     features: Vec<Slot>,
     after: Vec<Slot>,
 }
 
-pub struct Lines<W> {
+pub struct LineWriter<W> {
     pub out: W,
     style: Style,
 }
 
-impl<W: Write> Lines<W> {
+impl<W: Write> LineWriter<W> {
     /// `columns` hold the static and the other features in one run.
-    pub fn new(mut out: W, columns: &[Column], dialect: Dialect) -> io::Result<Self> {
+    pub fn new(mut out: W, columns: &[ExportColumn], dialect: RowSyntax) -> io::Result<Self> {
         out.write_all(dialect.header.as_bytes())?;
         let [mut before, mut statics, mut features, mut after] = [(); 4].map(|()| Vec::new());
         for (at, column) in columns.iter().enumerate() {
             let run = match column.field {
-                Field::Static(_) => &mut statics,
-                Field::Feature(_) => &mut features,
+                ColumnSource::Static(_) => &mut statics,
+                ColumnSource::Feature(_) => &mut features,
                 _ if statics.is_empty() => &mut before,
                 _ => &mut after,
             };
@@ -65,8 +65,8 @@ impl<W: Write> Lines<W> {
     }
 }
 
-impl<W: Write + Send> Writer<Table> for Lines<W> {
-    fn add(&mut self, repo: &str, table: &Table) -> io::Result<()> {
+impl<W: Write + Send> Writer<ExportTable> for LineWriter<W> {
+    fn add(&mut self, repo: &str, table: &ExportTable) -> io::Result<()> {
         let style = &self.style;
         let statics: Vec<Vec<u8>> = table.shapes.par_iter().map(|shape| style.statics(shape)).collect();
         ordered::write(&mut self.out, &table.blocks, |text, block| {
@@ -83,13 +83,13 @@ impl<W: Write + Send> Writer<Table> for Lines<W> {
 }
 
 impl Style {
-    fn statics(&self, shape: &Shape) -> Vec<u8> {
+    fn statics(&self, shape: &SharedCells) -> Vec<u8> {
         let mut text = Vec::with_capacity(self.statics.iter().map(|slot| slot.prefix.len() + 6).sum());
         self.numbers(&mut text, &self.statics, &shape.statics);
         text
     }
 
-    fn row(&self, out: &mut Vec<u8>, row: &Row<'_>, statics: &[u8]) {
+    fn row(&self, out: &mut Vec<u8>, row: &ExportRow<'_>, statics: &[u8]) {
         if self.dialect.required_label.is_some_and(|label| row.labels[label].is_none()) {
             return;
         }
@@ -100,7 +100,7 @@ impl Style {
         put(out, self.dialect.end.as_bytes());
     }
 
-    fn cells(&self, out: &mut Vec<u8>, slots: &[Slot], row: &Row<'_>) {
+    fn cells(&self, out: &mut Vec<u8>, slots: &[Slot], row: &ExportRow<'_>) {
         for slot in slots {
             match row.cell(slot.field) {
                 Cell::Missing => self.missing(out, slot),
@@ -160,7 +160,7 @@ fn number(out: &mut Vec<u8>, value: f32) {
 }
 
 /// The prefix of a comma-separated format.
-pub fn comma(at: usize, _: &Column) -> String {
+pub fn comma(at: usize, _: &ExportColumn) -> String {
     if at == 0 { "" } else { "," }.into()
 }
 

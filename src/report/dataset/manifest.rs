@@ -6,9 +6,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::Format;
-use super::columns::Kind;
-use crate::pipeline::export::{Balance, Failure, Layout, Repository, Rows, UnitKind};
+use super::TableFormat;
+use super::columns::ColumnKind;
+use crate::pipeline::export::{ClassBalance, Failure, Layout, Repository, RowKind, UnitKind};
 use crate::report::json;
 
 /// What one export wrote.
@@ -16,7 +16,7 @@ pub struct Manifest<'a> {
     /// The format's name.
     pub format: &'a str,
     /// How the rows were written, unless the file is a graph.
-    pub table: Option<(Format, &'a Layout)>,
+    pub table: Option<(TableFormat, &'a Layout)>,
     /// The repositories in the file, in order.
     pub repositories: &'a [Repository],
     /// Those that should have been in it too.
@@ -33,7 +33,7 @@ struct Body<'a> {
     row: &'a str,
     rows: usize,
     rows_without_label: usize,
-    labels: BTreeMap<&'a str, Balance>,
+    labels: BTreeMap<&'a str, ClassBalance>,
     columns: Vec<Described>,
     repositories: &'a [Repository],
 }
@@ -43,7 +43,7 @@ struct Described {
     name: Cow<'static, str>,
     role: &'static str,
     #[serde(rename = "type")]
-    kind: Kind,
+    kind: ColumnKind,
     definition: &'static str,
 }
 
@@ -55,12 +55,12 @@ impl Manifest<'_> {
 
     /// The rows that were left out because the format cannot say that their label is unknown.
     pub fn rows_without_label(&self) -> usize {
-        let Some((Format::Libsvm { label }, layout)) = self.table else { return 0 };
+        let Some((TableFormat::Libsvm { label }, layout)) = self.table else { return 0 };
         self.labels().get(layout.labels()[label].0).map_or(0, |balance| balance.unknown)
     }
 
-    fn labels(&self) -> BTreeMap<&str, Balance> {
-        let mut labels: BTreeMap<&str, Balance> = BTreeMap::new();
+    fn labels(&self) -> BTreeMap<&str, ClassBalance> {
+        let mut labels: BTreeMap<&str, ClassBalance> = BTreeMap::new();
         for (name, balance) in self.repositories.iter().flat_map(|repository| &repository.labels) {
             let total = labels.entry(name).or_default();
             total.positive += balance.positive;
@@ -85,12 +85,12 @@ impl Manifest<'_> {
             format: self.format,
             complete: self.skipped.is_empty(),
             skipped: self.skipped,
-            row: match self.table.map_or(Rows::Group, |(_, layout)| layout.rows) {
-                Rows::Group => "group",
-                Rows::Fragment => "fragment",
-                Rows::Unit(UnitKind::Function) => "function",
-                Rows::Unit(UnitKind::Class) => "class",
-                Rows::Unit(UnitKind::File) => "file",
+            row: match self.table.map_or(RowKind::Group, |(_, layout)| layout.rows) {
+                RowKind::Group => "group",
+                RowKind::Fragment => "fragment",
+                RowKind::Unit(UnitKind::Function) => "function",
+                RowKind::Unit(UnitKind::Class) => "class",
+                RowKind::Unit(UnitKind::File) => "file",
             },
             rows: self.rows(),
             rows_without_label: self.rows_without_label(),

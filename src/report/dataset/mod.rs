@@ -13,14 +13,14 @@ mod writer;
 pub(super) use self::csv::text as csv_text;
 use std::io::{self, Write};
 
-use columns::Column;
+use columns::ExportColumn;
 pub use writer::Writer;
 
-use crate::pipeline::export::{Layout, Table};
+use crate::pipeline::export::{ExportTable, Layout};
 
 /// A way to write a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum TableFormat {
     /// RFC 4180, with `\n` for line ends.
     Csv,
     /// Weka's.
@@ -36,13 +36,13 @@ pub enum Format {
     Parquet,
 }
 
-impl Format {
+impl TableFormat {
     /// Starts a file for tables of this layout.
     pub fn writer<'a>(
         self,
         out: &'a mut (dyn Write + Send),
         layout: &Layout,
-    ) -> io::Result<Box<dyn Writer<Table> + 'a>> {
+    ) -> io::Result<Box<dyn Writer<ExportTable> + 'a>> {
         let columns = self.columns(layout);
         let dialect = match self {
             Self::Csv => csv::dialect(&columns),
@@ -51,10 +51,10 @@ impl Format {
             Self::Jsonl => jsonl::dialect(),
             Self::Parquet => return Ok(Box::new(parquet::Parquet::new(out, columns)?)),
         };
-        Ok(Box::new(lines::Lines::new(out, &columns, dialect)?))
+        Ok(Box::new(lines::LineWriter::new(out, &columns, dialect)?))
     }
 
-    fn columns(self, layout: &Layout) -> Vec<Column> {
+    fn columns(self, layout: &Layout) -> Vec<ExportColumn> {
         match self {
             Self::Libsvm { label } => libsvm::columns(columns::all(layout), label),
             _ => columns::all(layout),

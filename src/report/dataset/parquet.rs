@@ -14,9 +14,9 @@ use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedW
 use parquet::schema::types::{ColumnDescPtr, Type};
 use rayon::prelude::*;
 
-use super::columns::{self, Cell, Column, Field, Kind, Row};
+use super::columns::{self, Cell, ColumnKind, ColumnSource, ExportColumn, ExportRow};
 use super::writer::Writer;
-use crate::pipeline::export::Table;
+use crate::pipeline::export::ExportTable;
 
 /// A row group ends with the release that brings it to this many rows.
 const GROUP_ROWS: usize = 1 << 15;
@@ -25,11 +25,11 @@ const BATCH_ROWS: usize = 1 << 10;
 
 pub struct Parquet<'a> {
     file: SerializedFileWriter<&'a mut (dyn Write + Send)>,
-    columns: Vec<Column>,
+    columns: Vec<ExportColumn>,
 }
 
 impl<'a> Parquet<'a> {
-    pub fn new(out: &'a mut (dyn Write + Send), columns: Vec<Column>) -> io::Result<Self> {
+    pub fn new(out: &'a mut (dyn Write + Send), columns: Vec<ExportColumn>) -> io::Result<Self> {
         let start = || {
             let fields = columns.iter().map(|column| field_type(column).map(Arc::new));
             let schema = Type::group_type_builder("clonefate").with_fields(fields.collect::<Result<_>>()?);
@@ -38,7 +38,7 @@ impl<'a> Parquet<'a> {
         Ok(Self { file: start().map_err(io_error)?, columns })
     }
 
-    fn write_group(&mut self, rows: &[Row<'_>]) -> Result<()> {
+    fn write_group(&mut self, rows: &[ExportRow<'_>]) -> Result<()> {
         let (schema, properties) = (self.file.schema_descr(), self.file.properties());
         let chunks = (self.columns.par_iter().enumerate())
             .map(|(at, column)| encode(rows, column.field, schema.column(at), properties.clone()))
@@ -49,8 +49,8 @@ impl<'a> Parquet<'a> {
     }
 }
 
-impl Writer<Table> for Parquet<'_> {
-    fn add(&mut self, repo: &str, table: &Table) -> io::Result<()> {
+impl Writer<ExportTable> for Parquet<'_> {
+    fn add(&mut self, repo: &str, table: &ExportTable) -> io::Result<()> {
         let mut rows = Vec::new();
         for (at, block) in table.blocks.iter().enumerate() {
             rows.extend(columns::rows(repo, table, block));
@@ -67,11 +67,11 @@ impl Writer<Table> for Parquet<'_> {
     }
 }
 
-fn field_type(column: &Column) -> Result<Type> {
+fn field_type(column: &ExportColumn) -> Result<Type> {
     let (physical, logical) = match column.field.kind() {
-        Kind::Text | Kind::Json => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
-        Kind::Integer | Kind::Binary => (Physical::INT32, None),
-        Kind::Number => (Physical::FLOAT, None),
+        ColumnKind::Text | ColumnKind::Json => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
+        ColumnKind::Integer | ColumnKind::Binary => (Physical::INT32, None),
+        ColumnKind::Number => (Physical::FLOAT, None),
     };
     let field = Type::primitive_type_builder(&column.name, physical).with_logical_type(logical);
     field.with_repetition(Repetition::OPTIONAL).build()
@@ -79,17 +79,17 @@ fn field_type(column: &Column) -> Result<Type> {
 
 /// Features repeat from release to release, which Snappy finds sooner than a dictionary does, and
 /// readers skip row groups by the keys alone.
-fn properties(columns: &[Column]) -> WriterProperties {
+fn properties(columns: &[ExportColumn]) -> WriterProperties {
     let mut properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_statistics_enabled(EnabledStatistics::None);
     for column in columns {
         let name = (&*column.name).into();
         properties = match column.field {
-            Field::Repo | Field::ReleaseOrder => {
+            ColumnSource::Repo | ColumnSource::ReleaseOrder => {
                 properties.set_column_statistics_enabled(name, EnabledStatistics::Chunk)
             }
-            field => properties.set_column_dictionary_enabled(name, field.kind() == Kind::Text),
+            field => properties.set_column_dictionary_enabled(name, field.kind() == ColumnKind::Text),
         };
     }
     properties.build()
@@ -97,8 +97,8 @@ fn properties(columns: &[Column]) -> WriterProperties {
 
 /// One column of a row group.
 fn encode(
-    rows: &[Row<'_>],
-    field: Field,
+    rows: &[ExportRow<'_>],
+    field: ColumnSource,
     descriptor: ColumnDescPtr,
     properties: WriterPropertiesPtr,
 ) -> Result<(Bytes, ColumnCloseResult)> {
@@ -125,8 +125,8 @@ fn encode(
 
 fn fill<T: DataType>(
     mut writer: ColumnWriterImpl<'_, T>,
-    rows: &[Row<'_>],
-    value: impl Fn(&Row<'_>) -> Option<T::T>,
+    rows: &[ExportRow<'_>],
+    value: impl Fn(&ExportRow<'_>) -> Option<T::T>,
 ) -> Result<ColumnCloseResult> {
     let (mut values, mut levels) = (Vec::with_capacity(BATCH_ROWS), [0; BATCH_ROWS]);
     for batch in rows.chunks(BATCH_ROWS) {

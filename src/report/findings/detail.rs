@@ -8,7 +8,7 @@ use super::markdown::{self, escape, fenced};
 use super::text::{self, shown};
 use super::{patch, position};
 use crate::model::Place;
-use crate::pipeline::finding_detail::Detail;
+use crate::pipeline::finding_detail::FindingDetail;
 use crate::report::terminal::{BAD, FAINT, GOOD, HEADING, KEY, clean, paint};
 
 /// A titled block of lines.
@@ -21,7 +21,7 @@ struct Section {
 }
 
 fn sections(
-    Detail { finding, message, tests, changed_text, missed_text }: &Detail<'_>,
+    FindingDetail { finding, message, tests, changed_text, missed_text }: &FindingDetail<'_>,
 ) -> io::Result<Vec<Section>> {
     let plain =
         |title: &str, text: String| Section { title: title.into(), first_line: None, text, is_diff: false };
@@ -54,7 +54,7 @@ fn sections(
 }
 
 /// Prints a finding for a terminal. `flags` are those with which other commands see its history.
-pub fn text(out: &mut dyn Write, detail: &Detail<'_>, flags: &str) -> io::Result<()> {
+pub fn text(out: &mut dyn Write, detail: &FindingDetail<'_>, flags: &str) -> io::Result<()> {
     let finding = detail.finding;
     text::full(out, std::slice::from_ref(finding), true)?;
     for Section { title, first_line, text, is_diff } in sections(detail)? {
@@ -90,7 +90,7 @@ pub fn text(out: &mut dyn Write, detail: &Detail<'_>, flags: &str) -> io::Result
 }
 
 /// Prints a finding for an issue or a pull request.
-pub fn markdown(out: &mut dyn Write, detail: &Detail<'_>) -> io::Result<()> {
+pub fn markdown(out: &mut dyn Write, detail: &FindingDetail<'_>) -> io::Result<()> {
     markdown::story(out, &[detail.finding])?;
     for Section { title, text, is_diff, .. } in sections(detail)? {
         writeln!(out, "\n#### {}\n", escape(&title))?;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::code::ExcerptJson;
 use crate::genealogy::timeline::{Event, Fate, holds};
-use crate::model::{Change, Edit, GenealogyId, Group, History, LineageId, Member, Pattern, Reach};
+use crate::model::{CopyChange, CopyEdit, GenealogyId, Group, History, LineageId, Member, Pattern, Reach};
 
 /// How many of a step's edited copies are shown with their edits.
 const MOST_COPIES: usize = 4;
@@ -72,8 +72,8 @@ impl<'a> StepJson<'a> {
 
     /// About how much its shifts and edits add.
     pub fn cost_of_changes(event: &Event<'_>) -> usize {
-        let cost = |change: &Change| {
-            let edit = |edit: &Edit| {
+        let cost = |change: &CopyChange| {
+            let edit = |edit: &CopyEdit| {
                 let code = edit.lines.iter().map(|line| line.text.len() + 1).sum();
                 40 + 3 * (edit.lacking.len() + edit.follows.len()) + ExcerptJson::cost(code)
             };
@@ -87,8 +87,8 @@ impl<'a> StepJson<'a> {
     pub fn new(history: &History, event: &Event<'a>, lanes: &[&Member], with_changes: bool) -> Self {
         let Event { step, release, .. } = *event;
         let lane = |lineage: &LineageId| lanes.iter().position(|copy| copy.lineage == *lineage);
-        let change = |change: &'a Change| {
-            let edit = |edit: &Edit| EditJson {
+        let change = |change: &'a CopyChange| {
+            let edit = |edit: &CopyEdit| EditJson {
                 reach: edit.reach,
                 keeps_behaviour: edit.keeps_behaviour,
                 lacking: edit.lacking.iter().filter_map(lane).collect(),
@@ -146,12 +146,12 @@ impl<'a> StepJson<'a> {
     }
 }
 
-fn shown_changes<'a>(event: &Event<'a>) -> Vec<&'a Change> {
+fn shown_changes<'a>(event: &Event<'a>) -> Vec<&'a CopyChange> {
     let edited = event.step.changes.iter().filter(|change| !change.edits.is_empty());
     weightiest(edited.collect(), MOST_COPIES, |change| change.edits.iter().map(|edit| edit.reach).max())
 }
 
-fn shown_edits(change: &Change) -> Vec<&Edit> {
+fn shown_edits(change: &CopyChange) -> Vec<&CopyEdit> {
     weightiest(change.edits.iter().collect(), MOST_EDITS, |edit| edit.reach)
 }
 
@@ -167,7 +167,7 @@ fn weightiest<T, W: Ord>(items: Vec<&T>, most: usize, weight: impl Fn(&T) -> W) 
 }
 
 /// A copy's path and its name, before and after, as far as they changed.
-fn shifts(change: &Change) -> impl Iterator<Item = [&str; 2]> {
+fn shifts(change: &CopyChange) -> impl Iterator<Item = [&str; 2]> {
     let to = &change.place;
     let pairs = change
         .shifted_from

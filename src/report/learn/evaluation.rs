@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::common::{SCORE_NAMES, header, overview, score, score_values};
-use crate::learn::evaluate::{Comparison, Evaluation, Outcome, Protocol};
+use crate::learn::evaluate::{CandidateResult, Evaluation, PairedTest, Protocol};
 use crate::report::terminal::{BAD, FAINT, HEADING, clean, columns, count, number, paint};
 
 /// Of more comparisons than this, only the first result's are printed.
@@ -30,7 +30,7 @@ fn table(
     out: &mut dyn Write,
     evaluation: &Evaluation,
     names: &[&str],
-    cells: impl Fn(&Outcome) -> Vec<String>,
+    cells: impl Fn(&CandidateResult) -> Vec<String>,
 ) -> io::Result<()> {
     let outcomes = evaluation.results.iter().chain(&evaluation.baselines);
     let rows = outcomes.map(|outcome| [vec![clean(&outcome.name).into_owned()], cells(outcome)].concat());
@@ -56,12 +56,12 @@ fn scores(out: &mut dyn Write, evaluation: &Evaluation) -> io::Result<()> {
         true => format!("{} {}", score(value), paint(FAINT, format!("±{spread:.2}"))),
         false => score(value),
     };
-    table(out, evaluation, &SCORE_NAMES, |Outcome { scores, spread, .. }| {
+    table(out, evaluation, &SCORE_NAMES, |CandidateResult { scores, spread, .. }| {
         score_values(scores).into_iter().zip(score_values(spread)).map(cell).collect()
     })?;
     writeln!(out)?;
     let names = ["MCC", "PR-AUC", "recall at 20%", "AUC, 95% interval", "F1, 95% interval"];
-    table(out, evaluation, &names, |Outcome { scores, spread, interval: range, .. }| {
+    table(out, evaluation, &names, |CandidateResult { scores, spread, interval: range, .. }| {
         let more = [
             (scores.mcc, spread.mcc),
             (scores.pr_auc, spread.pr_auc),
@@ -107,7 +107,7 @@ fn projects(out: &mut dyn Write, evaluation: &Evaluation) -> io::Result<()> {
     columns(out, "  ", &std::iter::once(header(names)).chain(rows).collect::<Vec<_>>())
 }
 
-fn comparisons(out: &mut dyn Write, all: &[Comparison]) -> io::Result<()> {
+fn comparisons(out: &mut dyn Write, all: &[PairedTest]) -> io::Result<()> {
     let Some(first) = all.first() else { return Ok(()) };
     let measure = serde_json::json!(first.measure);
     let title = format!(

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::common::{SCORE_NAMES, header, overview, score, score_values};
-use crate::learn::evaluate::{Move, Ranked, Selection, Stage, TopFeatures};
+use crate::learn::evaluate::{RankedFeature, SearchMove, Selection, SelectionStage, TopFeatures};
 use crate::report::terminal::{GOOD, HEADING, clean, columns, count, paint};
 
 /// Prints each stage, the features that remain, and the score against the top n.
@@ -22,9 +22,9 @@ pub fn selection(out: &mut dyn Write, selection: &Selection) -> io::Result<()> {
     columns(out, "  ", &rows.collect::<Vec<_>>())
 }
 
-fn stage(out: &mut dyn Write, stage: &Stage) -> io::Result<()> {
+fn stage(out: &mut dyn Write, stage: &SelectionStage) -> io::Result<()> {
     writeln!(out, "\n{}: ranked by {}", paint(HEADING, stage.method), stage.ranked_by)?;
-    let place = |(ranked, place): (&Ranked, usize)| {
+    let place = |(ranked, place): (&RankedFeature, usize)| {
         let kept = if stage.kept.contains(&ranked.feature) { paint(GOOD, "kept") } else { String::new() };
         vec![place.to_string(), clean(&ranked.feature).into(), format!("{:.6}", ranked.score), kept]
     };
@@ -33,7 +33,7 @@ fn stage(out: &mut dyn Write, stage: &Stage) -> io::Result<()> {
         return Ok(());
     }
     writeln!(out, "\n  The search's path. It chose by these scores, so they are too high to report.")?;
-    let step = |step: &Move| {
+    let step = |step: &SearchMove| {
         let changes = step
             .added
             .iter()

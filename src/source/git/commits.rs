@@ -38,7 +38,7 @@ pub struct Commit {
     /// Its parent's id, unless it is a root.
     pub parents: Vec<String>,
     /// The source files that it touched and that are not left out, by path.
-    pub changes: Vec<Change>,
+    pub changes: Vec<ChangedFile>,
     /// The first release that holds it, once a caller has worked that out.
     pub release: Option<String>,
 }
@@ -49,12 +49,12 @@ impl Commit {
         let deleted = old.files.iter().filter(|entry| new.find(&entry.path).is_none());
         let changed =
             new.files.iter().filter(|entry| old.find(&entry.path).is_none_or(|was| was.blob != entry.blob));
-        let change = |Entry { path, .. }: &Entry| Change {
+        let change = |Entry { path, .. }: &Entry| ChangedFile {
             path: path.clone(),
             old: old.find(path).cloned(),
             new: new.find(path).cloned(),
         };
-        let mut changes: Vec<Change> = deleted.chain(changed).map(change).collect();
+        let mut changes: Vec<ChangedFile> = deleted.chain(changed).map(change).collect();
         changes.sort_by(|a, b| a.path.cmp(&b.path));
         Self { changes, ..Self::default() }
     }
@@ -62,7 +62,7 @@ impl Commit {
 
 /// A file that a commit added, edited or deleted. A move is a deletion and an addition.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct ChangedFile {
     /// Relative to the root.
     pub path: Arc<str>,
     /// The file before the commit.
@@ -150,7 +150,7 @@ impl Differ<'_> {
         &mut self,
         old: Option<Oid>,
         new: Option<Oid>,
-        changes: &mut Vec<Change>,
+        changes: &mut Vec<ChangedFile>,
     ) -> Result<(), Error> {
         let read = |id| self.objects.tree(id, &self.path).map(Rc::new);
         let old_tree = old.map(|id| self.trees.remove(&id).map_or_else(|| read(id), Ok)).transpose()?;
@@ -179,7 +179,7 @@ impl Differ<'_> {
         &mut self,
         old: Option<Item<'_>>,
         new: Option<Item<'_>>,
-        changes: &mut Vec<Change>,
+        changes: &mut Vec<ChangedFile>,
     ) -> Result<(), Error> {
         let Some(item) = old.or(new) else { return Ok(()) };
         let id = |item: Option<Item<'_>>| item.map(|item| item.id()).transpose();
@@ -193,7 +193,7 @@ impl Differ<'_> {
             }
         } else if let Some(wanted) = self.filter.admit(&self.path, &mut LeftOut::default()) {
             let entry = |id| Entry::new(&self.path, wanted, objects::blob_id(id), Locator::UnsizedBlob(id));
-            changes.push(Change {
+            changes.push(ChangedFile {
                 path: self.path.as_str().into(),
                 old: old.map(entry),
                 new: new.map(entry),

@@ -11,7 +11,7 @@ use crate::source::tags::{Ancestry, Bits};
 
 /// Commits, numbered so that parents come before their children.
 #[derive(Default)]
-pub(super) struct Graph {
+pub(super) struct CommitGraph {
     nodes: Vec<Node>,
     /// `None` while a commit's parents are still being read.
     numbers: FxHashMap<Oid, Option<usize>>,
@@ -23,7 +23,7 @@ struct Node {
     parents: Vec<usize>,
 }
 
-impl Graph {
+impl CommitGraph {
     /// Reads `heads` and their ancestors, as far as a shallow clone's `boundary`.
     pub fn load(
         objects: &Objects<'_>,

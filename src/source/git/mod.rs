@@ -13,6 +13,6 @@ mod tree;
 mod worktree;
 
 pub use changes::FileVersion;
-pub use commits::{Change, Commit};
+pub use commits::{ChangedFile, Commit};
 pub use comparison::Comparison;
 pub(super) use repository::{Git, is_git_folder};

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use rustc_hash::FxHashMap;
 
-use super::graph::Graph;
+use super::graph::CommitGraph;
 use super::repository::{Git, commit_tree};
 use crate::config::Settings;
 use crate::model::Digest;
@@ -142,7 +142,7 @@ impl Git {
         nodes.sort_unstable();
         nodes.dedup();
         let positions: FxHashMap<_, _> = nodes.iter().map(|node| graph.id(*node)).zip(0..).collect();
-        let mut history = History { ancestry: graph.ancestry(&nodes), graph, nodes };
+        let mut history = TagHistory { ancestry: graph.ancestry(&nodes), graph, nodes };
 
         let tags = candidates.into_iter().map(|(name, id)| Tag { name, commit: positions[&id] }).collect();
         let tip = tip.map(|tip| (tip, positions[&tip.commit]));
@@ -172,14 +172,14 @@ impl Git {
 }
 
 /// The graph, and the ancestry of the commits that are tagged or the tip.
-struct History {
-    graph: Graph,
+struct TagHistory {
+    graph: CommitGraph,
     /// Each commit's node, by its position in `ancestry`.
     nodes: Vec<usize>,
     ancestry: Ancestry,
 }
 
-impl History {
+impl TagHistory {
     /// The releases for `tags`, which are in version order, and for the tip at its position.
     fn releases(&self, tags: &[Tag], tip: Option<(Tip<'_>, usize)>) -> Vec<Release> {
         let mut releases = Vec::new();
@@ -247,7 +247,7 @@ fn by_date(mut releases: Vec<Release>, mut dates: Vec<Option<i64>>) -> Vec<Relea
 }
 
 /// The last first-parent commit of each period that has ended, oldest first, with its day.
-fn samples(graph: &Graph, tip: usize) -> Vec<(Date, usize)> {
+fn samples(graph: &CommitGraph, tip: usize) -> Vec<(Date, usize)> {
     let mut line: Vec<_> = graph.first_parents(tip).collect();
     line.reverse();
     let mut day = Date::MIN;

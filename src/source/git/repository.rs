@@ -22,7 +22,7 @@ pub(in crate::source) struct Git {
     pub(super) from_environment: bool,
     /// Idle handles. A handle cannot be shared, so each worker borrows its own.
     pool: Mutex<Vec<Repository>>,
-    pub(super) trees: tree::Cache,
+    pub(super) trees: tree::TreeCache,
 }
 
 /// Whether `path` is a bare repository or a `.git` folder.
@@ -73,7 +73,7 @@ impl Git {
             shallow: repository.is_shallow(),
             from_environment,
             pool: Mutex::new(vec![repository]),
-            trees: tree::Cache::default(),
+            trees: tree::TreeCache::default(),
         })
     }
 
@@ -212,9 +212,9 @@ impl Git {
         Ok(roots)
     }
 
-    pub(super) fn graph(&self, heads: impl IntoIterator<Item = Oid>) -> Result<graph::Graph, Error> {
+    pub(super) fn graph(&self, heads: impl IntoIterator<Item = Oid>) -> Result<graph::CommitGraph, Error> {
         let boundary = self.shallow_boundary()?.lines().filter_map(|id| self.parse_id(id).ok()).collect();
-        self.with_objects(|objects| graph::Graph::load(objects, heads, &boundary))
+        self.with_objects(|objects| graph::CommitGraph::load(objects, heads, &boundary))
     }
 
     /// The commits whose parents were not fetched, one to a line.

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::objects::{self, Objects, RawTree};
 use crate::config::Settings;
-use crate::source::attributes::{self, Attributes, Rule};
+use crate::source::attributes::{self, AttributeRule, Attributes};
 use crate::source::exclude::Filter;
 use crate::source::path::push_name;
 use crate::source::{Error, Listing};
@@ -18,7 +18,7 @@ use crate::source::{Error, Listing};
 const VERSIONS: usize = 6;
 
 #[derive(Default)]
-pub(super) struct Cache {
+pub(super) struct TreeCache {
     folders: Mutex<FxHashMap<String, VecDeque<Arc<Folder>>>>,
 }
 
@@ -29,7 +29,7 @@ struct Folder {
     /// The files directly inside it.
     own: Listing,
     /// What those files say about others.
-    rules: Vec<Rule>,
+    rules: Vec<AttributeRule>,
     /// Each with the number of own files that sort before it.
     children: Vec<(usize, Arc<Folder>)>,
 }
@@ -53,7 +53,7 @@ impl Folder {
     }
 }
 
-impl Cache {
+impl TreeCache {
     pub fn list(&self, objects: &Objects<'_>, commit: Oid, settings: &Settings) -> Result<Listing, Error> {
         let mut listing = Listing::default();
         self.root(objects, commit, settings)?.collect(&mut listing);
@@ -133,7 +133,7 @@ impl Cache {
 }
 
 /// The rules of the files directly inside a folder.
-fn rules(objects: &Objects<'_>, tree: &RawTree<'_>, folder: &str) -> Result<Vec<Rule>, Error> {
+fn rules(objects: &Objects<'_>, tree: &RawTree<'_>, folder: &str) -> Result<Vec<AttributeRule>, Error> {
     let (folders, files): (Vec<_>, Vec<_>) = tree.items().partition(|item| item.is_folder);
     let has_folder = |name: &str| folders.iter().any(|item| item.name == name.as_bytes());
     let mut rules = Vec::new();
@@ -141,7 +141,11 @@ fn rules(objects: &Objects<'_>, tree: &RawTree<'_>, folder: &str) -> Result<Vec<
         let name = str::from_utf8(item.name).unwrap_or_default();
         if attributes::holds_rules(folder, name, has_folder) {
             // A partial clone may lack the file, which is no reason to stop.
-            rules.extend(Rule::read(folder, name, &objects.blob(item.id()?, name).unwrap_or_default()));
+            rules.extend(AttributeRule::read(
+                folder,
+                name,
+                &objects.blob(item.id()?, name).unwrap_or_default(),
+            ));
         }
     }
     Ok(rules)

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use ancestry::{Ancestry, Bits};
 
 use super::SetAside;
-use name::{Name, Stage};
+use name::{Stage, TagName};
 
 /// How many tags it takes for a prefix to count as a series of releases on its own evidence.
 const SERIES: usize = 3;
@@ -28,13 +28,13 @@ pub(super) struct Tag {
 #[derive(Clone)]
 struct Versioned {
     tag: Tag,
-    name: Name,
+    name: TagName,
 }
 
 /// Why a tag's name alone rules it out.
 pub(super) fn objection(tag: &str) -> Option<&'static str> {
     // A lone `0` marks where a history starts.
-    let name = Name::parse(tag).filter(|name| name.parts > 1 || !name.version.numbers.is_empty());
+    let name = TagName::parse(tag).filter(|name| name.parts > 1 || !name.version.numbers.is_empty());
     match name.map(|name| name.version.stage) {
         None => Some(NO_VERSION),
         Some(Stage::Unfinished(_)) => Some("pre-release"),
@@ -45,7 +45,7 @@ pub(super) fn objection(tag: &str) -> Option<&'static str> {
 
 /// Takes every tag, one for each commit: in version order, or by date if some tag has no version.
 pub(super) fn take_all(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<SetAside>) -> Vec<Tag> {
-    let mut named: Vec<_> = tags.into_iter().map(|tag| (Name::parse(&tag.name), tag)).collect();
+    let mut named: Vec<_> = tags.into_iter().map(|tag| (TagName::parse(&tag.name), tag)).collect();
     named.sort_by_key(|(name, _)| Reverse(name.as_ref().map(|name| (name.parts, name.version.clone()))));
     let mut taken = FxHashMap::default();
     named.retain(|(_, tag)| {
@@ -71,10 +71,10 @@ pub(super) fn choose(
 ) -> Vec<Tag> {
     let before = set_aside.len();
     let main = choose_main(tags.clone(), ancestry, set_aside);
-    let Some((tip, name)) = tip.and_then(|tip| Some((tip, Name::parse(&tip.name)?))) else { return main };
-    let has_prefix = |tag: &Tag| Name::parse(&tag.name).is_some_and(|it| it.product == name.product);
+    let Some((tip, name)) = tip.and_then(|tip| Some((tip, TagName::parse(&tip.name)?))) else { return main };
+    let has_prefix = |tag: &Tag| TagName::parse(&tag.name).is_some_and(|it| it.product == name.product);
     let is_second_name = |tag: &Tag| {
-        tag.commit == tip.commit && Name::parse(&tag.name).is_some_and(|it| it.version == name.version)
+        tag.commit == tip.commit && TagName::parse(&tag.name).is_some_and(|it| it.version == name.version)
     };
     let (own, others): (Vec<_>, Vec<_>) = tags.into_iter().partition(has_prefix);
     // A bare number, as in `build-7`, is no product's version.
@@ -89,7 +89,7 @@ pub(super) fn choose(
 /// Dates each release before the higher versions that it must have preceded. A tag that was made
 /// again years later is on a commit of that later day. `releases` are in version order.
 pub(super) fn correct_dates(releases: &[Tag], ancestry: &mut Ancestry) {
-    let versions = releases.iter().filter_map(|tag| Some((Name::parse(&tag.name)?.version, tag.commit)));
+    let versions = releases.iter().filter_map(|tag| Some((TagName::parse(&tag.name)?.version, tag.commit)));
     let versions = Vec::from_iter(versions);
     for (rank, (version, commit)) in versions.iter().enumerate().rev() {
         for (higher, later) in &versions[rank + 1..] {
@@ -108,7 +108,7 @@ pub(super) fn correct_dates(releases: &[Tag], ancestry: &mut Ancestry) {
 fn choose_main(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<SetAside>) -> Vec<Tag> {
     let mut products: BTreeMap<String, Vec<Versioned>> = BTreeMap::new();
     for tag in tags {
-        if let Some(name) = Name::parse(&tag.name) {
+        if let Some(name) = TagName::parse(&tag.name) {
             products.entry(name.product.clone()).or_default().push(Versioned { tag, name });
         }
     }

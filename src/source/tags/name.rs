@@ -20,7 +20,7 @@ const DEVELOPMENT: &[&str] = &["cvs", "dev", "git", "hg", "svn"];
 
 /// What a tag's name says.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Name {
+pub(super) struct TagName {
     /// The prefix in lower case, without punctuation, generic words and trailing digits.
     pub product: String,
     pub version: Version,
@@ -51,7 +51,7 @@ pub(super) enum Stage {
     Variant(String),
 }
 
-impl Name {
+impl TagName {
     pub fn parse(tag: &str) -> Option<Self> {
         let tag = tag.to_ascii_lowercase();
         if tag.contains("cve-") {
@@ -204,14 +204,14 @@ mod tests {
         ("@acme/cli@3.1.4", "acmecli", &[3, 1, 4]),
     ];
 
-    fn name(tag: &str) -> Name {
-        Name::parse(tag).unwrap_or_else(|| panic!("{tag} has no version"))
+    fn name(tag: &str) -> TagName {
+        TagName::parse(tag).unwrap_or_else(|| panic!("{tag} has no version"))
     }
 
     #[test]
     fn final_versions_are_read_under_any_prefix() {
         for (tag, product, numbers) in FINALS {
-            let Name { product: found, version, .. } = name(tag);
+            let TagName { product: found, version, .. } = name(tag);
             assert_eq!(
                 (&*found, &*version.numbers, version.stage),
                 (*product, *numbers, Stage::Final),
@@ -233,7 +233,7 @@ mod tests {
     #[test]
     fn some_names_are_no_plain_version() {
         for tag in ["latest", "", "CVE-2021-3541", "v99999999999999999999999"] {
-            assert_eq!(Name::parse(tag), None, "{tag}");
+            assert_eq!(TagName::parse(tag), None, "{tag}");
         }
         for tag in ["v1.6.9-signed", "LANG_2_5_COPY", "8.0.x", "v3.2.0+git"] {
             assert!(matches!(name(tag).version.stage, Stage::Variant(_)), "{tag}");
@@ -260,9 +260,9 @@ mod tests {
                 tag.splice(at..end, std::iter::repeat_n(alphabet[random.usize(..alphabet.len())], count));
             }
             let tag: String = tag.into_iter().collect();
-            let parsed = Name::parse(&tag);
-            assert_eq!(parsed, Name::parse(&tag.to_ascii_uppercase()), "{tag}");
-            assert_eq!(parsed, Name::parse(&format!("release/{tag}")), "{tag}");
+            let parsed = TagName::parse(&tag);
+            assert_eq!(parsed, TagName::parse(&tag.to_ascii_uppercase()), "{tag}");
+            assert_eq!(parsed, TagName::parse(&format!("release/{tag}")), "{tag}");
             assert!(parsed.is_none_or(|name| name.parts >= name.version.numbers.len().max(1)), "{tag}");
         }
     }

@@ -12,13 +12,13 @@ const MISSING: usize = BINS - 1;
 const EDGE_ROWS: usize = 8192;
 
 /// The first and second derivative of the loss, for a row or summed over rows.
-type Slope = [f32; 2];
-type Histogram = [Slope; BINS];
+type Derivatives = [f32; 2];
+type DerivativeSums = [Derivatives; BINS];
 
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub row: usize,
-    pub slope: Slope,
+    pub slope: Derivatives,
 }
 
 /// Every cell's bin, row by row.
@@ -85,28 +85,28 @@ struct Cut {
     /// The last bin that goes left.
     bin: usize,
     missing_left: bool,
-    sides: [Slope; 2],
+    sides: [Derivatives; 2],
 }
 
-fn plus(a: Slope, b: Slope) -> Slope {
+fn plus(a: Derivatives, b: Derivatives) -> Derivatives {
     [a[0] + b[0], a[1] + b[1]]
 }
 
-fn minus(a: Slope, b: Slope) -> Slope {
+fn minus(a: Derivatives, b: Derivatives) -> Derivatives {
     [a[0] - b[0], a[1] - b[1]]
 }
 
-fn sum(histogram: &Histogram) -> Slope {
+fn sum(histogram: &DerivativeSums) -> Derivatives {
     histogram.iter().copied().fold([0.0; 2], plus)
 }
 
 impl Grower<'_> {
-    fn push(&mut self, [gradient, curvature]: Slope) {
+    fn push(&mut self, [gradient, curvature]: Derivatives) {
         let step = -f64::from(gradient) / (f64::from(curvature) + self.learner.ridge).max(1e-6);
         self.nodes.push(Node { value: (step * self.learner.learning_rate) as f32, split: None });
     }
 
-    fn histograms(&self, samples: &[Sample]) -> Vec<Histogram> {
+    fn histograms(&self, samples: &[Sample]) -> Vec<DerivativeSums> {
         let mut histograms = vec![[[0.0; 2]; BINS]; self.features.len()];
         for sample in samples {
             let (row, slope) = (self.bins.row(sample.row), sample.slope);
@@ -118,7 +118,7 @@ impl Grower<'_> {
         histograms
     }
 
-    fn grow(&mut self, node: usize, samples: Vec<Sample>, mut histograms: Vec<Histogram>, depth: usize) {
+    fn grow(&mut self, node: usize, samples: Vec<Sample>, mut histograms: Vec<DerivativeSums>, depth: usize) {
         let Some(Cut { feature, bin, missing_left, sides }) = self.best_cut(&histograms) else { return };
         let (left, threshold) = (self.nodes.len(), self.bins.edges[feature][bin]);
         self.nodes[node].split =
@@ -142,9 +142,9 @@ impl Grower<'_> {
         }
     }
 
-    fn best_cut(&self, histograms: &[Histogram]) -> Option<Cut> {
+    fn best_cut(&self, histograms: &[DerivativeSums]) -> Option<Cut> {
         let (ridge, min_leaf) = (self.learner.ridge as f32, self.learner.min_leaf as f32);
-        let worth = |[gradient, curvature]: Slope| gradient * gradient / (curvature + ridge);
+        let worth = |[gradient, curvature]: Derivatives| gradient * gradient / (curvature + ridge);
         let all = sum(&histograms[0]);
         let (mut best, mut best_worth) = (None, worth(all) + 1e-4);
         for (histogram, &feature) in histograms.iter().zip(self.features) {
@@ -152,7 +152,7 @@ impl Grower<'_> {
             let mut below = [0.0; 2];
             for (bin, &slope) in histogram[..MISSING].iter().enumerate().filter(|(_, slope)| slope[1] > 0.0) {
                 below = plus(below, slope);
-                let mut consider = |left: Slope, missing_left: bool| {
+                let mut consider = |left: Derivatives, missing_left: bool| {
                     let right = minus(all, left);
                     if left[1].min(right[1]) >= min_leaf && worth(left) + worth(right) > best_worth {
                         best_worth = worth(left) + worth(right);

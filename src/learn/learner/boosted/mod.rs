@@ -14,7 +14,7 @@ use crate::learn::math::{descending, logit, rng, sigmoid};
 use crate::learn::{Column, Data, Table};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fitted {
+pub struct FittedBoosting {
     base: f32,
     /// For each nominal column, the number that stands for each level; empty for a numeric column.
     level_order: Vec<Vec<f32>>,
@@ -22,9 +22,9 @@ pub struct Fitted {
 }
 
 impl BoostedTrees {
-    pub(super) fn fit(&self, data: &Data, seed: u64) -> Fitted {
+    pub(super) fn fit(&self, data: &Data, seed: u64) -> FittedBoosting {
         let level_order = data.table.columns().iter().map(|column| order_levels(column, data)).collect();
-        let mut fitted = Fitted { base: logit(data.prior()) as f32, level_order, trees: Vec::new() };
+        let mut fitted = FittedBoosting { base: logit(data.prior()) as f32, level_order, trees: Vec::new() };
         let inputs = fitted.inputs(&data.table);
         let bins = grow::Bins::new(&inputs, data.rows());
         let mut margins = vec![fitted.base; data.rows()];
@@ -80,7 +80,7 @@ fn add_tree(tree: &[Node], inputs: &[Vec<f32>], margins: &mut [f32]) {
     }
 }
 
-impl Fitted {
+impl FittedBoosting {
     fn inputs(&self, table: &Table) -> Vec<Vec<f32>> {
         let input = |(column, order): (&Column, &Vec<f32>)| {
             let number = |&x: &f64| if order.is_empty() || x.is_nan() { x as f32 } else { order[x as usize] };

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use self::rule::Rule;
 use crate::learn::error::within;
 use crate::learn::math::{laplace, rng};
-use crate::learn::tally::{Case, Counts, Tally, cases, count, minus, plus, total};
+use crate::learn::tally::{BinCounter, Case, ClassWeights, cases, count, minus, plus, total};
 use crate::learn::{Data, Result, Table, Target};
 
 /// Rules stop being added once the description is this many bits longer than the shortest so far.
@@ -33,8 +33,8 @@ impl Default for Ripper {
 
 /// Each rule with the training rows that it was the first to cover. The last has no condition.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fitted {
-    rules: Vec<(Rule, Counts)>,
+pub struct FittedRules {
+    rules: Vec<(Rule, ClassWeights)>,
 }
 
 impl Ripper {
@@ -43,7 +43,7 @@ impl Ripper {
         within("min-cover", self.min_cover, 0.01..=1e9)
     }
 
-    pub(super) fn fit(&self, data: &Data, seed: u64) -> Fitted {
+    pub(super) fn fit(&self, data: &Data, seed: u64) -> FittedRules {
         let [negative, positive] = data.class_weights();
         // Within the search, a true label means the class that the rules are for.
         let all: Vec<_> = cases(data)
@@ -53,14 +53,14 @@ impl Ripper {
         let tests = |column: &crate::learn::Column| {
             column.levels().map_or_else(|| 2 * column.ranks().distinct.len(), <[_]>::len)
         };
-        let mut search = Search {
+        let mut search = RuleSearch {
             table: &data.table,
             min_cover: self.min_cover,
             conditions: data.table.columns().iter().map(tests).sum::<usize>() as f64,
             counts: count(&all),
             all,
             rng: rng(seed, 0),
-            tally: Tally::default(),
+            tally: BinCounter::default(),
         };
         let mut rules = Vec::new();
         search.extend(&mut rules);
@@ -75,19 +75,19 @@ impl Ripper {
             let counts = rule.take_covered(&data.table, &mut rest);
             (rule, counts)
         };
-        Fitted { rules: rules.into_iter().map(cover).collect() }
+        FittedRules { rules: rules.into_iter().map(cover).collect() }
     }
 }
 
-struct Search<'a> {
+struct RuleSearch<'a> {
     table: &'a Table,
     min_cover: f64,
     /// How many different conditions there are.
     conditions: f64,
     all: Vec<Case>,
-    counts: Counts,
+    counts: ClassWeights,
     rng: Rng,
-    tally: Tally,
+    tally: BinCounter,
 }
 
 /// The bits that name `chosen` of `among` things, each chosen with probability `rate`.
@@ -96,7 +96,7 @@ fn subset_bits(among: f64, chosen: f64, rate: f64) -> f64 {
     -chosen * rate.log2() - (among - chosen) * (1.0 - rate).log2()
 }
 
-impl Search<'_> {
+impl RuleSearch<'_> {
     fn uncovered(&self, rules: &[Rule], cases: &[Case]) -> Vec<Case> {
         let mut rest = cases.to_vec();
         for rule in rules {
@@ -117,7 +117,7 @@ impl Search<'_> {
     }
 
     /// The description length of the rules, and of their errors where they leave `uncovered` (Quinlan, 1995).
-    fn bits(&self, rules: &[Rule], uncovered: Counts) -> f64 {
+    fn bits(&self, rules: &[Rule], uncovered: ClassWeights) -> f64 {
         let theory = rules.iter().map(|rule| {
             let size = rule.len() as f64;
             // Half, since many different rules say the same.
@@ -206,14 +206,14 @@ impl Search<'_> {
     }
 }
 
-impl Fitted {
+impl FittedRules {
     pub fn predict(&self, table: &Table) -> Vec<f64> {
         let first = |row: usize| self.rules.iter().find(|(rule, _)| rule.covers(table, row));
         (0..table.rows()).map(|row| first(row).map_or(0.5, |(_, counts)| laplace(*counts))).collect()
     }
 
     pub fn describe(&self, table: &Table, target: &Target) -> Vec<String> {
-        let line = |(rule, counts): &(Rule, Counts)| match rule.len() {
+        let line = |(rule, counts): &(Rule, ClassWeights)| match rule.len() {
             0 => format!("otherwise {}", target.verdict(*counts)),
             _ => format!("if {} then {}", rule.describe(table), target.verdict(*counts)),
         };

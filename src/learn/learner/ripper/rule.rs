@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::learn::Table;
 use crate::learn::math::SMALL;
-use crate::learn::tally::{Case, Counts, Tally, count, cuts, minus, total};
+use crate::learn::tally::{BinCounter, Case, ClassWeights, count, cuts, minus, total};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Relation {
@@ -47,20 +47,26 @@ impl Rule {
     }
 
     /// Removes the cases that the rule covers, and counts them.
-    pub fn take_covered(&self, table: &Table, cases: &mut Vec<Case>) -> Counts {
+    pub fn take_covered(&self, table: &Table, cases: &mut Vec<Case>) -> ClassWeights {
         let covered: Vec<_> = cases.extract_if(.., |case| self.covers(table, case.row as usize)).collect();
         count(&covered)
     }
 
     /// Adds the condition of highest FOIL gain until the rule covers its own class alone.
-    pub fn grown(mut self, table: &Table, mut cases: Vec<Case>, min_cover: f64, tally: &mut Tally) -> Self {
-        let purity = |counts: Counts| (counts[1] + 1.0) / (total(counts) + 1.0);
+    pub fn grown(
+        mut self,
+        table: &Table,
+        mut cases: Vec<Case>,
+        min_cover: f64,
+        tally: &mut BinCounter,
+    ) -> Self {
+        let purity = |counts: ClassWeights| (counts[1] + 1.0) / (total(counts) + 1.0);
         cases.retain(|case| self.covers(table, case.row as usize));
         loop {
             let before = purity(count(&cases));
             let (mut best, mut best_gain) = (None, SMALL);
             for (feature, column) in table.columns().iter().enumerate() {
-                let mut consider = |relation, value, covered: Counts| {
+                let mut consider = |relation, value, covered: ClassWeights| {
                     // ln x ≤ x - 1 spares most of the logarithms.
                     let ratio = purity(covered) / before;
                     if covered[1] >= min_cover && covered[1] * (ratio - 1.0) > best_gain {
@@ -87,7 +93,7 @@ impl Rule {
     }
 
     /// Keeps the shortest start of the rule whose covered cases have the highest `worth`.
-    pub fn prune(&mut self, table: &Table, mut cases: Vec<Case>, worth: impl Fn(Counts) -> f64) {
+    pub fn prune(&mut self, table: &Table, mut cases: Vec<Case>, worth: impl Fn(ClassWeights) -> f64) {
         let (mut keep, mut best) = (self.len(), f64::NEG_INFINITY);
         for (index, condition) in self.conditions.iter().enumerate() {
             cases.retain(|case| condition.holds(table, case.row as usize));

@@ -50,7 +50,7 @@ impl Default for Svm {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fitted {
+pub struct FittedSvm {
     encoder: Encoder,
     c: f64,
     machine: Machine,
@@ -87,7 +87,7 @@ impl Svm {
         within("rows", self.rows, 20..=1_000_000)
     }
 
-    pub(super) fn fit(&self, data: &Data, seed: u64) -> Fitted {
+    pub(super) fn fit(&self, data: &Data, seed: u64) -> FittedSvm {
         let data = data.sample(self.rows, seed);
         let encoder = Encoder::fit(&data.table, self.scaling);
         let columns = encoder.columns(&data.table);
@@ -111,7 +111,7 @@ impl Svm {
             if slopes[0] > 0.01 { (slopes[0], intercept) } else { (0.01, logit(data.prior())) };
         let all: Vec<_> = (0..data.rows()).collect();
         let machine = self.machines(&data, &columns, &all, gamma, &[c]).swap_remove(0);
-        Fitted { encoder, c, machine, slope, intercept }
+        FittedSvm { encoder, c, machine, slope, intercept }
     }
 
     /// For each C, every row's margin from a machine that did not see it.
@@ -154,7 +154,7 @@ impl Svm {
     }
 }
 
-impl Fitted {
+impl FittedSvm {
     pub fn predict(&self, table: &Table) -> Vec<f64> {
         let margins = self.machine.margins(&self.encoder.points(table));
         margins.into_iter().map(|margin| sigmoid(self.slope * margin + self.intercept)).collect()

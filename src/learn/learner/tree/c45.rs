@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{Test, Tree, prune};
+use super::{DecisionTree, Test, prune};
 use crate::learn::error::within;
 use crate::learn::math::{SMALL, information};
-use crate::learn::tally::{Case, Counts, Tally, cases, cuts, midpoint, minus, total};
+use crate::learn::tally::{BinCounter, Case, ClassWeights, cases, cuts, midpoint, minus, total};
 use crate::learn::{Column, Data, Result};
 
 /// A C4.5 decision tree.
@@ -27,7 +27,7 @@ impl Default for C45 {
 }
 
 /// A feature's best test at one node.
-struct Candidate {
+struct BestTest {
     test: Test,
     gain: f64,
     split_information: f64,
@@ -40,11 +40,11 @@ impl C45 {
     }
 
     /// SU-C4.5 passes each feature's `redundancy`, which is added to the divisor of its gain ratio.
-    pub(in crate::learn) fn fit(&self, data: &Data, redundancy: Option<&[f64]>) -> Tree {
-        let mut tally = Tally::default();
+    pub(in crate::learn) fn fit(&self, data: &Data, redundancy: Option<&[f64]>) -> DecisionTree {
+        let mut tally = BinCounter::default();
         let all = cases(data);
         let choose = |cases: &[Case], counts| self.choose(data, cases, counts, redundancy, &mut tally);
-        let mut tree = Tree::grow(data, all.clone(), choose);
+        let mut tree = DecisionTree::grow(data, all.clone(), choose);
         prune::collapse(&mut tree, 0);
         if self.prune {
             prune::Pruner::new(&data.table, self.confidence).prune(&mut tree, 0, &all);
@@ -57,9 +57,9 @@ impl C45 {
         &self,
         data: &Data,
         cases: &[Case],
-        counts: Counts,
+        counts: ClassWeights,
         redundancy: Option<&[f64]>,
-        tally: &mut Tally,
+        tally: &mut BinCounter,
     ) -> Option<Test> {
         if total(counts) < 2.0 * self.min_leaf - SMALL {
             return None;
@@ -84,19 +84,19 @@ impl C45 {
         best
     }
 
-    fn by_levels(&self, feature: u32, levels: u32, tally: &Tally) -> Option<Candidate> {
+    fn by_levels(&self, feature: u32, levels: u32, tally: &BinCounter) -> Option<BestTest> {
         let (sizes, missing) = (tally.bins.iter().map(|bin| total(bin.counts)), total(tally.missing));
         sizes.clone().filter(|&size| size >= self.min_leaf - SMALL).nth(1)?;
         let weight = total(tally.known) + missing;
         let left_over: f64 = tally.bins.iter().map(|bin| information(bin.counts)).sum();
-        Some(Candidate {
+        Some(BestTest {
             test: Test::Levels { feature, levels },
             gain: (information(tally.known) - left_over) / weight,
             split_information: information(sizes.chain([missing])) / weight,
         })
     }
 
-    fn by_threshold(&self, feature: u32, column: &Column, tally: &Tally) -> Option<Candidate> {
+    fn by_threshold(&self, feature: u32, column: &Column, tally: &BinCounter) -> Option<BestTest> {
         let (bins, known, missing) = (&tally.bins, total(tally.known), total(tally.missing));
         let weight = known + missing;
         let least = (0.05 * known).min(25.0).max(self.min_leaf) - SMALL;
@@ -121,7 +121,7 @@ impl C45 {
         gain -= f64::log2(tried) / weight;
         let (distinct, middle) = (&column.ranks().distinct, midpoint(bins, index));
         let threshold = distinct[distinct.partition_point(|&value| value <= middle) - 1];
-        (gain > SMALL).then(|| Candidate {
+        (gain > SMALL).then(|| BestTest {
             test: Test::Threshold { feature, threshold },
             gain,
             split_information: information([below, known - below, missing]) / weight,

@@ -11,7 +11,7 @@ pub use c45::C45;
 pub use random::{Forest, RandomForest, RandomTree};
 
 use crate::learn::math::{SMALL, laplace};
-use crate::learn::tally::{Case, Counts, count, total};
+use crate::learn::tally::{Case, ClassWeights, count, total};
 use crate::learn::{Data, Table, Target};
 
 /// Deeper nodes become leaves, which bounds the recursion.
@@ -19,14 +19,14 @@ const MAX_DEPTH: usize = 200;
 
 /// A fitted tree. The root is the first node.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Tree {
+pub struct DecisionTree {
     nodes: Vec<Node>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Node {
     /// The training rows that came here.
-    counts: Counts,
+    counts: ClassWeights,
     test: Option<Test>,
     first_child: u32,
 }
@@ -90,9 +90,13 @@ impl Node {
     }
 }
 
-impl Tree {
+impl DecisionTree {
     /// Splits `cases` for as long as they are mixed and `choose` finds a test.
-    fn grow(data: &Data, cases: Vec<Case>, mut choose: impl FnMut(&[Case], Counts) -> Option<Test>) -> Self {
+    fn grow(
+        data: &Data,
+        cases: Vec<Case>,
+        mut choose: impl FnMut(&[Case], ClassWeights) -> Option<Test>,
+    ) -> Self {
         let mut nodes = vec![Node::default()];
         let mut pending = vec![(0, 0, cases)];
         while let Some((index, depth, cases)) = pending.pop() {
@@ -156,7 +160,13 @@ impl Tree {
         }
     }
 
-    fn probability(&self, start: usize, columns: &[&[f64]], row: usize, estimate: fn(Counts) -> f64) -> f64 {
+    fn probability(
+        &self,
+        start: usize,
+        columns: &[&[f64]],
+        row: usize,
+        estimate: fn(ClassWeights) -> f64,
+    ) -> f64 {
         let mut node = &self.nodes[start];
         while let Some(test) = node.test {
             let value = columns[test.feature()][row];

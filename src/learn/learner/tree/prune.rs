@@ -1,19 +1,19 @@
 //! C4.5's error-based pruning, with subtree raising.
 
-use super::{Node, Tree};
+use super::{DecisionTree, Node};
 use crate::learn::Table;
 use crate::learn::math::{SMALL, normal_quantile};
-use crate::learn::tally::{Case, Counts, count, total};
+use crate::learn::tally::{Case, ClassWeights, count, total};
 
 /// A simpler tree wins unless it is expected to make this many more errors.
 const SLACK: f64 = 0.1 + SMALL;
 
-fn errors(counts: Counts) -> f64 {
+fn errors(counts: ClassWeights) -> f64 {
     counts[0].min(counts[1])
 }
 
 /// Turns subtrees that mend no training error into leaves, and returns the errors under `index`.
-pub fn collapse(tree: &mut Tree, index: usize) -> f64 {
+pub fn collapse(tree: &mut DecisionTree, index: usize) -> f64 {
     let node = tree.nodes[index];
     let below: f64 = node.children().map(|child| collapse(tree, child)).sum();
     if node.test.is_none() || below >= errors(node.counts) - 1e-3 {
@@ -24,7 +24,7 @@ pub fn collapse(tree: &mut Tree, index: usize) -> f64 {
 }
 
 /// The tree without the nodes that pruning cut off.
-pub fn compact(tree: &Tree) -> Tree {
+pub fn compact(tree: &DecisionTree) -> DecisionTree {
     let mut nodes = vec![tree.nodes[0]];
     let mut next = 0;
     while let Some(children) = nodes.get(next).map(Node::children) {
@@ -32,7 +32,7 @@ pub fn compact(tree: &Tree) -> Tree {
         nodes.extend_from_slice(&tree.nodes[children]);
         next += 1;
     }
-    Tree { nodes }
+    DecisionTree { nodes }
 }
 
 pub struct Pruner<'a> {
@@ -47,7 +47,7 @@ impl<'a> Pruner<'a> {
     }
 
     /// Prunes the subtree that `cases` reach, and returns the errors that it is expected to make.
-    pub fn prune(&self, tree: &mut Tree, index: usize, cases: &[Case]) -> f64 {
+    pub fn prune(&self, tree: &mut DecisionTree, index: usize, cases: &[Case]) -> f64 {
         tree.nodes[index].counts = count(cases);
         let node = tree.nodes[index];
         let as_leaf = self.expected_errors(node.counts);
@@ -69,14 +69,14 @@ impl<'a> Pruner<'a> {
     }
 
     /// The errors expected if all of `cases` went to the subtree at `index`.
-    fn errors_if_sent(&self, tree: &Tree, index: usize, cases: &[Case]) -> f64 {
+    fn errors_if_sent(&self, tree: &DecisionTree, index: usize, cases: &[Case]) -> f64 {
         let node = tree.nodes[index];
         let Some(test) = node.test else { return self.expected_errors(count(cases)) };
         let parts = node.children().zip(test.part(self.table, cases));
         parts.map(|(child, part)| self.errors_if_sent(tree, child, &part)).sum()
     }
 
-    fn expected_errors(&self, counts: Counts) -> f64 {
+    fn expected_errors(&self, counts: ClassWeights) -> f64 {
         if total(counts) < SMALL { 0.0 } else { self.upper_limit(total(counts), errors(counts)) }
     }
 

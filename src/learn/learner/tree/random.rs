@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Test, Tree, cells};
+use super::{DecisionTree, Test, cells};
 use crate::learn::error::within;
 use crate::learn::math::{SMALL, rng};
-use crate::learn::tally::{Case, Counts, Tally, cases, cuts, midpoint, minus, total};
+use crate::learn::tally::{BinCounter, Case, ClassWeights, cases, cuts, midpoint, minus, total};
 use crate::learn::{Data, Result, Table};
 
 /// One random tree.
@@ -45,11 +45,11 @@ impl Default for RandomForest {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Forest {
-    trees: Vec<Tree>,
+    trees: Vec<DecisionTree>,
 }
 
 /// Gini impurity times weight, halved.
-fn impurity(counts: Counts) -> f64 {
+fn impurity(counts: ClassWeights) -> f64 {
     counts[0] * counts[1] / total(counts)
 }
 
@@ -59,12 +59,12 @@ impl RandomTree {
         within("min-leaf", self.min_leaf, 0.01..=1e9)
     }
 
-    pub(in crate::learn) fn fit(&self, data: &Data, seed: u64) -> Tree {
+    pub(in crate::learn) fn fit(&self, data: &Data, seed: u64) -> DecisionTree {
         let columns = data.table.columns();
         let wanted = self.features.unwrap_or(columns.len().ilog2() as usize + 1);
-        let (mut rng, mut tally) = (rng(seed, 0), Tally::default());
+        let (mut rng, mut tally) = (rng(seed, 0), BinCounter::default());
         let mut order: Vec<_> = (0..columns.len()).collect();
-        Tree::grow(data, cases(data), |cases: &[Case], counts| {
+        DecisionTree::grow(data, cases(data), |cases: &[Case], counts| {
             if total(counts) < 2.0 * self.min_leaf {
                 return None;
             }
@@ -95,7 +95,7 @@ impl RandomTree {
     }
 
     /// The threshold that leaves the least impurity, and that impurity.
-    fn by_threshold(&self, feature: u32, tally: &Tally) -> Option<(Test, f64)> {
+    fn by_threshold(&self, feature: u32, tally: &BinCounter) -> Option<(Test, f64)> {
         let (mut best, mut least) = (None, f64::INFINITY);
         for (index, below) in cuts(&tally.bins) {
             let above = minus(tally.known, below);
@@ -135,7 +135,7 @@ impl Forest {
     pub fn predict(&self, table: &Table) -> Vec<f64> {
         const BLOCK: usize = 2048;
         let columns = cells(table);
-        let rate = |counts: Counts| counts[1] / total(counts);
+        let rate = |counts: ClassWeights| counts[1] / total(counts);
         let mut means = vec![0.0; table.rows()];
         means.par_chunks_mut(BLOCK).enumerate().for_each(|(block, means)| {
             for tree in &self.trees {
