@@ -20,7 +20,7 @@ use crate::source::Tree;
   clonefate accept --commit 4f1c2ab --reason 'only the XML parser has namespaces'
   clonefate accept --differ src/win32 src/posix --reason 'two platforms'
   clonefate accept --all                     a baseline of today's findings
-  clonefate accept --all --base origin/main  only those of this branch
+  clonefate accept --all --base search/main  only those of this branch
 
 To take an acceptance back, delete its entry from the file.")]
 #[command(group = clap::ArgGroup::new("what").required(true))]
@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", required_unless_present = "all")]
     reason: Option<String>,
     #[command(flatten)]
-    origin: SearchFlags,
+    search: SearchFlags,
     #[command(flatten)]
     repo: RepoFlag,
     #[command(flatten)]
@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if reason.is_empty() {
         bail!("the reason is empty; say why the copy may stay as it is");
     }
-    let (source, settings) = args.origin.open(args.repo.path(), &args.releases.paths, &args.shared)?;
+    let (source, settings) = args.search.open(args.repo.path(), &args.releases.paths, &args.shared)?;
     let Some(path) = args.file.path.clone().or_else(|| Some(source.root()?.join(accepted::FILE_NAME))) else {
         bail!(
             "{} has no working tree to hold {}; name a file with --accepted",
@@ -72,11 +72,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let name = path.display().to_string();
     let known = Accepted::parse(&name, &bytes)?;
 
-    let searches = args.origin.searches(&source, &settings, &args.releases.paths, &args.shared);
+    let searches = args.search.searches(&source, &settings, &args.releases.paths, &args.shared);
     let plain = Acceptance { reason: reason.to_owned(), ..Acceptance::default() };
     let mut entries: Vec<Acceptance> = Vec::new();
     if let Some(rev) = &args.commit {
-        let Tree::Commit(id) = args.origin.upstream.revision(rev, &source, &settings)? else {
+        let Tree::Commit(id) = args.search.upstream.revision(rev, &source, &settings)? else {
             bail!("`{rev}` is no commit")
         };
         entries.push(Acceptance { commit: Some(id), ..plain });

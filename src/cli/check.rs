@@ -4,11 +4,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::findings::{self, AcceptedFile, FailOn, FindingsFormat, WeightsFile};
-use super::shared::{OutputFile, RepoFlag, SettingsFlags, notice};
+use super::findings::{self, FindingsFlags, FindingsFormat};
+use super::shared::{RepoFlag, SettingsFlags, notice, quoted};
 use super::{output, project};
 use crate::missed_fix::Weights;
-use crate::model::Level;
 use crate::pipeline::acceptances::sift;
 use crate::pipeline::check::check_with;
 use crate::pipeline::risk::NewGroups;
@@ -33,34 +32,28 @@ pub struct Args {
     staged: bool,
     #[command(flatten)]
     repo: RepoFlag,
-    /// Exit with 1 if a finding has this level or a higher one
-    #[arg(long, value_enum, value_name = "LEVEL", default_value = "error")]
-    fail_on: FailOn,
-    /// Treat notes like other findings: with their code as text, and in annotations and patches
-    #[arg(long)]
-    all: bool,
+    #[command(flatten)]
+    findings: FindingsFlags,
     /// Also list the new clone groups with their risk; they never fail the gate
     #[arg(long)]
     risk: bool,
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
-    format: FindingsFormat,
-    #[command(flatten)]
-    output: OutputFile,
-    #[command(flatten)]
-    accepted: AcceptedFile,
-    #[command(flatten)]
-    weights: WeightsFile,
     #[command(flatten)]
     shared: SettingsFlags,
 }
 
+/// The flags with which `accept` and `show` see the same change, each after a space.
+pub fn same_change(rev: Option<&str>, base: Option<&str>, staged: bool) -> String {
+    let given =
+        [("--rev", rev), ("--base", base)].into_iter().filter_map(|(flag, value)| Some([flag, value?]));
+    quoted(given.flatten().chain(staged.then_some("--staged")))
+}
+
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (source, settings) = project::open(args.repo.path(), &[], &args.shared)?;
-    let acceptances = args.accepted.read(&source, args.staged)?;
+    let acceptances = args.findings.accepted.read(&source, args.staged)?;
     let comparison = source.comparison(args.rev.as_deref(), args.base.as_deref(), args.staged, &settings)?;
     comparison.notices.iter().for_each(|text| notice(&settings, text));
-    let mut check = check_with(&source, &settings, &comparison, &args.weights.read(Weights::shipped())?)?;
+    let mut check = check_with(&source, &settings, &comparison, &args.findings.weights(Weights::shipped())?)?;
     for skipped in &check.tally.skipped {
         notice(&settings, &format!("{} was not checked: {}", skipped.path, skipped.reason));
     }
@@ -70,37 +63,27 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let new_groups = args.risk.then(|| NewGroups::find(&source, &settings, &comparison)).transpose()?;
     let new_groups = new_groups.as_ref();
     if let Some(new) = new_groups.filter(|_| {
-        !matches!(args.format, FindingsFormat::Text | FindingsFormat::Json | FindingsFormat::Html)
+        !matches!(args.findings.format, FindingsFormat::Text | FindingsFormat::Json | FindingsFormat::Html)
     }) {
         // The other formats hold findings only.
         risk::new_groups(&mut anstream::stderr(), new)?;
     }
 
-    let fail_on = args.fail_on.level();
+    let fail_on = args.findings.fail_on.level();
     let outcome =
         Outcome { comparison: &comparison, check: &check, accepted: &accepted, fail_on, new_groups };
-    let given = [("--rev", &args.rev), ("--base", &args.base)]
-        .into_iter()
-        .filter_map(|(flag, value)| Some([flag, value.as_deref()?]));
-    let words = given
-        .flatten()
-        .chain(args.staged.then_some("--staged"))
-        .map(|word| format!(" {}", shlex::try_quote(word).unwrap_or_default()));
-    let flags = project::same_history(args.repo.path(), &[], &args.shared) + &words.collect::<String>();
+    let flags = project::same_history(args.repo.path(), &[], &args.shared)
+        + &same_change(args.rev.as_deref(), args.base.as_deref(), args.staged)
+        + &args.findings.accepted.flag();
     let hints = Hints { flags: &flags, apply: &findings::apply_command(&source) };
-    let file = args.output.path();
-    match args.format {
-        FindingsFormat::Text => output::styled(file, |out| report::text(out, &outcome, args.all, &hints)),
+    let file = args.findings.output.path();
+    match args.findings.format {
+        FindingsFormat::Text => {
+            output::styled(file, |out| report::text(out, &outcome, args.findings.all, &hints))
+        }
         FindingsFormat::Json => output::raw(file, |out| report::json(out, &outcome)),
         FindingsFormat::Html => output::raw(file, |out| html::check(out, &source, &outcome, &flags)),
-        format => findings::print(
-            format,
-            file,
-            &check.findings,
-            args.all || fail_on == Some(Level::Note),
-            (&source, &settings),
-            &report::summary(&outcome),
-        ),
+        _ => findings::print(&args.findings, &check.findings, &source, &settings, &report::summary(&outcome)),
     }?;
-    Ok(args.fail_on.exit_code(&check.findings))
+    Ok(args.findings.fail_on.exit_code(&check.findings))
 }

@@ -1,13 +1,13 @@
-//! What `check` and `scan` share: their formats, their gate and the accepted findings.
+//! What `check`, `scan` and `upstream` share: their formats, their gate and the accepted findings.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use super::output;
-use super::shared::notice;
+use super::shared::{OutputFile, notice, quoted};
 use crate::config::Settings;
 use crate::missed_fix::Weights;
 use crate::missed_fix::accepted::{self, Accepted};
@@ -64,15 +64,50 @@ impl FailOn {
     }
 }
 
+/// How findings are scored, gated and printed.
+#[derive(clap::Args)]
+pub struct FindingsFlags {
+    /// Exit with 1 if a finding, or a lacking commit, has this level or a higher one
+    #[arg(long, value_enum, value_name = "LEVEL", default_value = "error")]
+    pub fail_on: FailOn,
+    /// Treat notes like other findings: in full where text only counts them, and in annotations and patches
+    #[arg(long)]
+    pub all: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    pub format: FindingsFormat,
+    #[command(flatten)]
+    pub output: OutputFile,
+    #[command(flatten)]
+    pub accepted: AcceptedFile,
+    /// Score findings with the weights in this file, as `make score` writes them
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    weights: Option<PathBuf>,
+}
+
+impl FindingsFlags {
+    pub fn weights(&self, shipped: &Weights) -> Result<Weights> {
+        let Some(path) = &self.weights else { return Ok(shipped.clone()) };
+        let text =
+            std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Weights::parse(&text).with_context(|| path.display().to_string())
+    }
+}
+
 /// Where the accepted findings are recorded.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct AcceptedFile {
     /// The file of accepted findings [default: clonefate-accepted.toml at the project's root]
-    #[arg(long = "accepted", value_name = "FILE")]
+    #[arg(id = "accepted", long, value_name = "FILE")]
     pub path: Option<PathBuf>,
 }
 
 impl AcceptedFile {
+    /// The flag as it was given, for a command that is suggested.
+    pub fn flag(&self) -> String {
+        quoted(self.path.iter().flat_map(|path| ["--accepted".into(), path.to_string_lossy()]))
+    }
+
     /// With `staged`, the project's own file counts only as it is staged.
     pub fn read(&self, source: &Source, staged: bool) -> Result<Accepted> {
         let file = match &self.path {
@@ -84,23 +119,6 @@ impl AcceptedFile {
             None => source.root_file(accepted::FILE_NAME)?,
         };
         Ok(file.map(|(name, bytes)| Accepted::parse(&name, &bytes)).transpose()?.unwrap_or_default())
-    }
-}
-
-/// How findings are scored.
-#[derive(clap::Args, Clone, Debug, Default)]
-pub struct WeightsFile {
-    /// Score findings with the weights in this file, as `make score` writes them
-    #[arg(long = "weights", value_name = "FILE", hide_short_help = true)]
-    weights: Option<PathBuf>,
-}
-
-impl WeightsFile {
-    pub fn read(&self, shipped: &Weights) -> Result<Weights> {
-        let Some(path) = &self.weights else { return Ok(shipped.clone()) };
-        let text =
-            std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Weights::parse(&text).with_context(|| path.display().to_string())
     }
 }
 
@@ -117,15 +135,16 @@ pub fn apply_command(source: &Source) -> String {
 }
 
 /// Prints findings in one of the formats that hold nothing else. Formats that annotate code or change
-/// it leave notes out, unless `with_notes`. `summary` says what was looked at.
+/// it leave notes out, unless the flags ask for them or they fail the gate.
+/// `summary` says what was looked at.
 pub fn print(
-    format: FindingsFormat,
-    file: Option<&Path>,
+    flags: &FindingsFlags,
     findings: &[Finding],
-    with_notes: bool,
-    (source, settings): (&Source, &Settings),
+    source: &Source,
+    settings: &Settings,
     summary: &[String],
 ) -> Result<()> {
+    let (format, with_notes) = (flags.format, flags.all || flags.fail_on == FailOn::Note);
     summary.iter().filter(|_| format != FindingsFormat::Markdown).for_each(|line| notice(settings, line));
     let strong = &findings[..findings.partition_point(|finding| with_notes || finding.level > Level::Note)];
     if format != FindingsFormat::Markdown && strong.len() < findings.len() {
@@ -147,7 +166,7 @@ pub fn print(
             notice(settings, &format!("paths start at the project's root, so apply this with `{command}`"));
         }
     }
-    output::raw(file, |out| match format {
+    output::raw(flags.output.path(), |out| match format {
         FindingsFormat::Sarif => sarif::write(out, strong),
         FindingsFormat::Github => github::write(out, strong),
         FindingsFormat::Gitlab => gitlab::write(out, strong),

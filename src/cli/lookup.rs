@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::check::same_change;
 use super::project;
 use super::shared::SettingsFlags;
 use super::upstream::{self, UpstreamFlags};
@@ -39,7 +40,7 @@ pub struct Searched {
 
 /// Runs `check`, `scan` and `upstream`, each at most once.
 pub struct Searches<'a> {
-    origin: &'a SearchFlags,
+    search: &'a SearchFlags,
     source: &'a Source,
     settings: &'a Settings,
     shared: &'a SettingsFlags,
@@ -73,7 +74,7 @@ impl SearchFlags {
         shared: &'a SettingsFlags,
     ) -> Searches<'a> {
         Searches {
-            origin: self,
+            search: self,
             source,
             settings,
             shared,
@@ -84,6 +85,11 @@ impl SearchFlags {
         }
     }
 
+    /// These flags as they were given, each after a space.
+    pub fn flags(&self) -> String {
+        same_change(self.rev.as_deref(), self.base.as_deref(), self.staged) + &self.upstream.flags()
+    }
+
     fn is_given(&self) -> bool {
         self.rev.is_some() || self.base.is_some() || self.staged || self.upstream.is_given()
     }
@@ -91,11 +97,11 @@ impl SearchFlags {
 
 impl Searches<'_> {
     fn checked(&self) -> Result<Option<&Searched>> {
-        if self.origin.upstream.is_given() {
+        if self.search.upstream.is_given() {
             return self.lacking().map(Some);
         }
         if self.has_commits && self.checked.get().is_none() {
-            let SearchFlags { rev, base, staged, .. } = self.origin;
+            let SearchFlags { rev, base, staged, .. } = self.search;
             let comparison =
                 self.source.comparison(rev.as_deref(), base.as_deref(), *staged, self.settings)?;
             let findings = check(self.source, self.settings, &comparison)?.findings;
@@ -109,9 +115,9 @@ impl Searches<'_> {
         if let Some(searched) = self.lacking.get() {
             return Ok(searched);
         }
-        let tree = upstream::tree(self.source, self.origin.rev.as_deref())?;
+        let tree = upstream::tree(self.source, self.search.rev.as_deref())?;
         let checked =
-            self.origin.upstream.check(self.source, &tree, self.settings, Weights::for_upstream())?;
+            self.search.upstream.check(self.source, &tree, self.settings, Weights::for_upstream())?;
         let findings =
             checked.into_iter().flat_map(|it| it.result.commits).flat_map(|commit| commit.findings).collect();
         Ok(self.lacking.get_or_init(|| Searched { findings, tree }))
@@ -119,7 +125,7 @@ impl Searches<'_> {
 
     /// The open findings of `scan`, and those that were closed late.
     fn scanned(&self) -> Result<&[Searched]> {
-        if !self.origin.is_given() && self.scanned.get().is_none() {
+        if !self.search.is_given() && self.scanned.get().is_none() {
             let (project, mut store) =
                 project::analyse(self.source, self.settings, self.shared.db.as_deref())?;
             let MissedFixes { open, closed_late, .. } = MissedFixes::new(&project, &mut store)?;
@@ -138,7 +144,7 @@ impl Searches<'_> {
     /// The one finding whose id starts so, and its tree. `scan` is run only if `check` does not have the whole id.
     pub fn by_id(&self, start: &str) -> Result<(&Finding, &Tree)> {
         let checked =
-            self.checked().or_else(|error| if self.origin.is_given() { Err(error) } else { Ok(None) })?;
+            self.checked().or_else(|error| if self.search.is_given() { Err(error) } else { Ok(None) })?;
         let is_whole =
             checked.is_some_and(|it| it.findings.iter().any(|finding| finding.id.to_string() == start));
         self.among(checked.into_iter().chain(if is_whole { &[] } else { self.scanned()? }), start).or_else(

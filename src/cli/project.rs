@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use super::shared::{SettingsFlags, notice};
+use super::shared::{SettingsFlags, notice, quoted};
 use crate::config::Settings;
 use crate::pipeline::{self, Progress, Project};
 use crate::report::terminal::{clean, count};
@@ -62,5 +62,5 @@ pub fn same_history(repo: Option<&Path>, releases: &[PathBuf], shared: &Settings
     words.extend(shared.words());
     words.extend((!releases.is_empty()).then(|| "--releases".into()));
     words.extend(releases.iter().map(|path| text(path)));
-    words.iter().map(|word| format!(" {}", shlex::try_quote(word).unwrap_or_default())).collect()
+    quoted(words)
 }

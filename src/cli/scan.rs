@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::findings::{self, AcceptedFile, FailOn, FindingsFormat, WeightsFile};
+use super::findings::{self, FindingsFlags, FindingsFormat};
 use super::risk::MethodArgs;
-use super::shared::{OutputFile, ReleasePaths, SettingsFlags};
+use super::shared::{ReleasePaths, SettingsFlags};
 use super::{output, project};
 use crate::missed_fix::Weights;
 use crate::pipeline::acceptances::sift;
@@ -22,29 +22,17 @@ use crate::report::scan::{self, TextOptions};
   clonefate scan --format html -o report.html
   clonefate scan ../curl --until curl-8_0_0 --format json
   clonefate scan --releases lib-1.0.tar.gz lib-1.1.zip lib-2.0/")]
+#[command(mut_arg("fail_on", |arg| arg.default_value("never")))]
 pub struct Args {
     /// The repository, or a folder in it [default: .]
     repo: Option<PathBuf>,
     #[command(flatten)]
     releases: ReleasePaths,
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
-    format: FindingsFormat,
-    #[command(flatten)]
-    output: OutputFile,
     /// How many entries each list shows as text
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
-    /// Exit with 1 if an open finding has this level or a higher one
-    #[arg(long, value_enum, value_name = "LEVEL", default_value = "never")]
-    fail_on: FailOn,
-    /// Put notes into annotations too
-    #[arg(long)]
-    all: bool,
     #[command(flatten)]
-    accepted: AcceptedFile,
-    #[command(flatten)]
-    weights: WeightsFile,
+    findings: FindingsFlags,
     #[command(flatten)]
     method: MethodArgs,
     #[command(flatten)]
@@ -52,40 +40,32 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (repo, file) = (args.repo.as_deref(), args.output.path());
+    let (repo, file) = (args.repo.as_deref(), args.findings.output.path());
     let (source, settings) = project::open(repo, &args.releases.paths, &args.shared)?;
-    let accepted = args.accepted.read(&source, false)?;
+    let accepted = args.findings.accepted.read(&source, false)?;
     let method = args.method.read()?;
     let (mut project, mut store) = project::analyse(&source, &settings, args.shared.db.as_deref())?;
     if method.reads_commits() {
         project.recall_commits(&mut store)?;
     }
     let mut result =
-        Scan::with_weights(&project, &method, &mut store, &args.weights.read(Weights::shipped())?)?;
+        Scan::with_weights(&project, &method, &mut store, &args.findings.weights(Weights::shipped())?)?;
     drop(store);
     let fixes = &mut result.missed_fixes;
     (fixes.open, fixes.accepted) =
         sift(&accepted, std::mem::take(&mut fixes.open), &source, &settings, &project.tip_tree())?;
     let open = &result.missed_fixes.open;
-    let screen = TextOptions {
-        top: args.top,
-        flags: &project::same_history(repo, &args.releases.paths, &args.shared),
-    };
-    match args.format {
-        FindingsFormat::Text => output::styled(file, |out| scan::text(out, &result, &screen))?,
+    let flags =
+        project::same_history(repo, &args.releases.paths, &args.shared) + &args.findings.accepted.flag();
+    let options = TextOptions { top: args.top, flags: &flags };
+    match args.findings.format {
+        FindingsFormat::Text => output::styled(file, |out| scan::text(out, &result, &options))?,
         FindingsFormat::Json => output::raw(file, |out| scan::json(out, &result))?,
         FindingsFormat::Html => {
             let details = ScanDetails::new(&result)?;
-            output::raw(file, |out| html::scan(out, &details, screen.flags))?;
+            output::raw(file, |out| html::scan(out, &details, &flags))?;
         }
-        format => findings::print(
-            format,
-            file,
-            open,
-            args.all || args.fail_on == FailOn::Note,
-            (&source, &settings),
-            &[],
-        )?,
+        _ => findings::print(&args.findings, open, &source, &settings, &[])?,
     }
-    Ok(args.fail_on.exit_code(open))
+    Ok(args.findings.fail_on.exit_code(open))
 }

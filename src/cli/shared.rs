@@ -45,7 +45,7 @@ impl RepoFlag {
     }
 }
 
-/// What stands in for an argument called `repo`.
+/// `--releases`, which excludes the command's argument called `repo`.
 #[derive(Args, Clone, Debug, Default)]
 pub struct ReleasePaths {
     /// Release folders or source archives, oldest first, in place of a repository
@@ -179,6 +179,14 @@ impl SettingsFlags {
         ]
         .concat()
     }
+}
+
+/// Words of a command line, each after a space and quoted for a shell.
+pub fn quoted(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    words
+        .into_iter()
+        .map(|word| format!(" {}", shlex::try_quote(word.as_ref()).unwrap_or_default()))
+        .collect()
 }
 
 /// Sizes the process's thread pool; 0 is all cores. The first call decides.

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
+use super::findings::AcceptedFile;
 use super::lookup::SearchFlags;
 use super::shared::{OutputFile, ReleasePaths, RepoFlag, SettingsFlags};
 use super::{output, project};
@@ -30,6 +31,7 @@ enum Format {
   clonefate show g3fa94c1d20be
   clonefate show g3fa9 --repo ../curl --all-edits
   clonefate show f81c2 --format patch | git apply")]
+#[command(mut_arg("accepted", |arg| arg.help("The file of accepted findings, for the `accept` command that is suggested")))]
 pub struct Args {
     /// An id that `scan` or `check` printed, or the start of one
     id: String,
@@ -46,19 +48,23 @@ pub struct Args {
     #[command(flatten)]
     output: OutputFile,
     #[command(flatten)]
-    origin: SearchFlags,
+    search: SearchFlags,
+    #[command(flatten)]
+    accepted: AcceptedFile,
     #[command(flatten)]
     shared: SettingsFlags,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (source, settings) = args.origin.open(args.repo.path(), &args.releases.paths, &args.shared)?;
+    let (source, settings) = args.search.open(args.repo.path(), &args.releases.paths, &args.shared)?;
     let file = args.output.path();
     if args.id.starts_with('f') {
-        let searches = args.origin.searches(&source, &settings, &args.releases.paths, &args.shared);
+        let searches = args.search.searches(&source, &settings, &args.releases.paths, &args.shared);
         let (finding, tree) = searches.by_id_in_history(&args.id)?;
         let detail = FindingDetail::new(finding, &source, &settings, tree)?;
-        let flags = project::same_history(args.repo.path(), &args.releases.paths, &args.shared);
+        let flags = project::same_history(args.repo.path(), &args.releases.paths, &args.shared)
+            + &args.search.flags()
+            + &args.accepted.flag();
         match args.format {
             Format::Text => output::styled(file, |out| findings::detail::text(out, &detail, &flags))?,
             Format::Json => output::raw(file, |out| json::write(out, &detail))?,

@@ -5,12 +5,13 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
-use super::findings::{self, AcceptedFile, FailOn, FindingsFormat, WeightsFile};
+use super::check::same_change;
+use super::findings::{self, FindingsFlags, FindingsFormat};
 use super::output;
-use super::shared::{OutputFile, SettingsFlags};
+use super::shared::{SettingsFlags, quoted};
 use crate::config::{Settings, UpstreamOptions};
 use crate::missed_fix::Weights;
-use crate::model::{Finding, Level};
+use crate::model::Finding;
 use crate::pipeline::acceptances::sift;
 use crate::pipeline::upstream::{Question, upstream_with};
 use crate::report::html;
@@ -41,25 +42,12 @@ pub struct Args {
     /// The commit, branch or tag to check [default: the working tree]
     rev: Option<String>,
     #[command(flatten)]
-    which: UpstreamFlags,
+    upstream: UpstreamFlags,
     /// The repository, folder or archive to check [default: .]
     #[arg(long)]
     repo: Option<PathBuf>,
-    /// Exit with 1 if a lacking commit has this level or a higher one
-    #[arg(long, value_enum, value_name = "LEVEL", default_value = "error")]
-    fail_on: FailOn,
-    /// List every lacking commit, and put notes into annotations and patches
-    #[arg(long)]
-    all: bool,
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
-    format: FindingsFormat,
     #[command(flatten)]
-    output: OutputFile,
-    #[command(flatten)]
-    accepted: AcceptedFile,
-    #[command(flatten)]
-    weights: WeightsFile,
+    findings: FindingsFlags,
     #[command(flatten)]
     shared: SettingsFlags,
 }
@@ -67,6 +55,17 @@ pub struct Args {
 impl UpstreamFlags {
     pub fn is_given(&self) -> bool {
         self.from.is_some() || self.from_repo.is_some() || self.since.is_some()
+    }
+
+    /// These flags as they were given, each after a space.
+    pub fn flags(&self) -> String {
+        let repo = self.from_repo.as_ref().map(|path| path.to_string_lossy());
+        let given = [
+            ("--from", self.from.as_deref()),
+            ("--from-repo", repo.as_deref()),
+            ("--since", self.since.as_deref()),
+        ];
+        quoted(given.into_iter().filter_map(|(flag, value)| Some([flag, value?])).flatten())
     }
 
     fn repository(&self) -> Result<Option<Source>> {
@@ -148,15 +147,15 @@ pub fn tree(source: &Source, rev: Option<&str>) -> Result<Tree> {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let source = open(args.repo.as_deref().unwrap_or(Path::new(".")))?;
     let settings = args.shared.settings(source.settings_file()?)?;
-    if !args.which.is_given() && settings.upstreams.is_empty() {
+    if !args.upstream.is_given() && settings.upstreams.is_empty() {
         bail!(
             "name the upstream with `--from REV` or `--from-repo REPO`, or list it under `[[upstream]]` in clonefate.toml"
         );
     }
-    let acceptances = args.accepted.read(&source, false)?;
+    let acceptances = args.findings.accepted.read(&source, false)?;
     let tree = tree(&source, args.rev.as_deref())?;
     let mut checked =
-        args.which.check(&source, &tree, &settings, &args.weights.read(Weights::for_upstream())?)?;
+        args.upstream.check(&source, &tree, &settings, &args.findings.weights(Weights::for_upstream())?)?;
 
     let mut accepted: Vec<Finding> = Vec::new();
     for commits in checked.iter_mut().map(|it| &mut it.result.commits) {
@@ -170,26 +169,18 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         }
         accepted.extend(silenced);
     }
-    let fail_on = args.fail_on.level();
+    let fail_on = args.findings.fail_on.level();
     let outcome = Outcome::new(args.rev.as_deref().unwrap_or("working tree"), &checked, &accepted, fail_on);
     let flags = args.flags();
-    let file = args.output.path();
-    match args.format {
+    let file = args.findings.output.path();
+    match args.findings.format {
         FindingsFormat::Text => output::styled(file, |out| {
-            report::text(out, &outcome, args.all, &flags, &findings::apply_command(&source))
+            report::text(out, &outcome, args.findings.all, &flags, &findings::apply_command(&source))
         }),
         FindingsFormat::Json => output::raw(file, |out| report::json(out, &outcome)),
         FindingsFormat::Html => output::raw(file, |out| html::upstream(out, &source, &outcome, &flags)),
-        format => {
-            let with_notes = args.all || fail_on == Some(Level::Note);
-            findings::print(
-                format,
-                file,
-                &outcome.findings,
-                with_notes,
-                (&source, &settings),
-                &report::summary(&outcome),
-            )
+        _ => {
+            findings::print(&args.findings, &outcome.findings, &source, &settings, &report::summary(&outcome))
         }
     }?;
     Ok(ExitCode::from(u8::from(!outcome.passes())))
@@ -198,18 +189,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 impl Args {
     /// The flags with which `accept` sees the same findings, each after a space.
     fn flags(&self) -> String {
-        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.to_string_lossy().into_owned());
-        let UpstreamFlags { from, from_repo, since } = self.which.clone();
-        let given = [
-            ("--repo", path(&self.repo)),
-            ("--rev", self.rev.clone()),
-            ("--from", from),
-            ("--from-repo", path(&from_repo)),
-            ("--since", since),
-        ];
-        given
-            .into_iter()
-            .filter_map(|(flag, value)| Some(format!(" {flag} {}", shlex::try_quote(&value?).ok()?)))
-            .collect()
+        let repo = quoted(self.repo.iter().flat_map(|path| ["--repo".into(), path.to_string_lossy()]));
+        repo + &same_change(self.rev.as_deref(), None, false)
+            + &self.upstream.flags()
+            + &self.findings.accepted.flag()
     }
 }

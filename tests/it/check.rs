@@ -270,3 +270,16 @@ fn ignore_comments_silence_a_copy() {
         assert_eq!(findings(&repo, &["check"]).len(), 0);
     }
 }
+
+#[test]
+fn a_suggested_accept_names_the_file_that_was_given() {
+    let repo = fixed();
+    repo.write("ours.toml", "version = 2\n");
+    let id = findings(&repo, &["check"])[0]["id"].as_str().unwrap().to_owned();
+    let flags = "--base v1.0 --accepted ours.toml";
+    for command in ["check".to_owned(), format!("show {id}")] {
+        let text = repo.run(&format!("{command} {flags}").split(' ').collect::<Vec<_>>()).stdout;
+        assert!(text.contains(&format!("clonefate accept {id} {flags} --reason")), "{text}");
+    }
+    assert!(repo.stdout(&["scan", "--accepted", "ours.toml"]).contains(" --accepted ours.toml"));
+}

@@ -20,7 +20,7 @@ pub struct Inputs<'a> {
     args: &'a Args,
     /// With `--releases`, the last of them, which stands for all.
     paths: Vec<PathBuf>,
-    /// Those of the latest repository; they say whether notices are wanted.
+    /// The settings of the repository that was opened last. Their `quiet` decides whether notices are printed.
     settings: RefCell<Settings>,
 }
 
@@ -79,7 +79,8 @@ impl<'a> Inputs<'a> {
                     project::analyse(&source, &settings, self.store(&source).as_deref())?;
                 Ok(export(&mut project, &mut store)?)
             };
-            // Nothing outlives an attempt, so even a bug that one repository meets spares the others.
+            // An attempt shares no state with the next, so after a panic the other repositories can still be
+            // exported.
             let outcome = panic::catch_unwind(AssertUnwindSafe(attempt))
                 .unwrap_or_else(|_| Err(anyhow!("clonefate met a bug of its own; please report it")));
             outcome.map_err(|error| failure(path, &error))

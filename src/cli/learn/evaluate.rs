@@ -92,7 +92,7 @@ pub fn run(args: &Args) -> Result<()> {
     let (options, sheets) = (args.tables.options(&recipes)?, args.tables.sheets(args.test.as_ref())?);
     let load = |published: bool| {
         let mut problem = Problem::new(&sheets, &ProblemOptions { published, ..options.clone() })?;
-        // Beside the papers' label stands the one that can be predicted honestly.
+        // The honest run that follows the published one predicts the next-release label, not the lifetime one.
         if !published && args.protocol == Protocol::Published && problem.has_lifetime_label() {
             problem =
                 Problem::new(&sheets, &ProblemOptions { target: None, positive: None, ..options.clone() })?;
