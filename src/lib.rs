@@ -42,10 +42,10 @@ mod syntax;
 mod words;
 
 pub use config::Settings;
-pub use detect::{Clones, Detection};
+
 pub use genealogy::timeline::{Event, Fate, Timeline, timelines};
 pub use pipeline::check::{Check, Unchecked, check};
-pub use pipeline::clones::{TreeClones, TreePairs};
+pub use pipeline::clones::{CloneGroup, TreeClones, TreePairs};
 pub use pipeline::missed_fixes::MissedFixes;
 pub use pipeline::scan::Scan;
 pub use pipeline::upstream::{Question, Upstream, upstream};

@@ -67,7 +67,7 @@ fn default_cutoff() -> f64 {
 
 impl Model {
     /// Trains `learner` on all of `data`. The same seed gives the same model on any number of threads.
-    pub fn fit(learner: &Learner, data: &Data, seed: u64) -> Result<Self> {
+    pub(crate) fn fit(learner: &Learner, data: &Data, seed: u64) -> Result<Self> {
         learner.validate()?;
         if !data.has_both_classes() {
             return Err(Error::OneClass("the training rows".into()));
@@ -82,7 +82,7 @@ impl Model {
     }
 
     /// Trains `recipe` on all rows of `problem`, and says what it was trained on.
-    pub fn train(recipe: &Recipe, problem: &Problem, cutoff: Cutoff, seed: u64) -> (Self, Overview) {
+    pub(crate) fn train(recipe: &Recipe, problem: &Problem, cutoff: Cutoff, seed: u64) -> (Self, Overview) {
         let data = &problem.data;
         let pipeline = recipe.fit(data, seed);
         let cutoff = recipe.cutoff(&pipeline, data, cutoff, seed);
@@ -115,12 +115,12 @@ impl Model {
     }
 
     /// Whether the model reads `pdc` or `pccm`, and `sheet` does not have it.
-    pub fn needs_previous(&self, sheet: &Sheet) -> bool {
+    pub(crate) fn needs_previous(&self, sheet: &Sheet) -> bool {
         self.features().any(|name| METRICS.contains(&name) && sheet.column(name).is_none())
     }
 
     /// The model's columns from a file. `previous` is the version before it, matched on the column `key`.
-    pub fn inputs(&self, sheet: &Sheet, previous: Option<&Sheet>, key: Option<&str>) -> Result<Table> {
+    pub(crate) fn inputs(&self, sheet: &Sheet, previous: Option<&Sheet>, key: Option<&str>) -> Result<Table> {
         let evolved = previous.map(|previous| for_prediction(previous, sheet, &self.target, key));
         let mut columns = evolved.transpose()?.unwrap_or_default();
         for feature in &self.features {

@@ -107,11 +107,6 @@ impl<'a> TokenSlice<'a> {
         self.ids.len()
     }
 
-    /// Whether there are no tokens.
-    pub fn is_empty(&self) -> bool {
-        self.ids.is_empty()
-    }
-
     /// The text of one token.
     pub fn text(&self, index: usize) -> &'a str {
         let span = self.spans[index];

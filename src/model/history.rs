@@ -57,11 +57,11 @@ pub struct ReleaseRecord {
     /// What happened since the predecessor, sorted by genealogy. A group with no step stayed the same.
     pub steps: Vec<Step>,
     /// The fragments whose lineage cannot be told from their name and place, as (key, lineage).
-    pub bindings: Vec<(u64, LineageId)>,
+    pub(crate) bindings: Vec<(u64, LineageId)>,
     /// The work since the predecessor, in clones and elsewhere.
-    pub activity: Activity,
+    pub(crate) activity: Activity,
     /// The fixes since the predecessor that were made in one copy of a group and missed another.
-    pub missed_fixes: Vec<MissedFix>,
+    pub(crate) missed_fixes: Vec<MissedFix>,
 }
 
 impl ReleaseRecord {
@@ -174,7 +174,7 @@ pub struct Group {
     /// Its copies, by path and line.
     pub members: Vec<Member>,
     /// The values of `metrics::STATIC`, with NaN for an unknown one.
-    pub metrics: Metrics,
+    pub(crate) metrics: Metrics,
 }
 
 impl Group {
@@ -354,7 +354,7 @@ pub struct CopyChange {
     pub follows: Vec<LineageId>,
     /// The edits that siblings lack, in the form by which a late propagation is recognised.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub marks: Vec<EditMark>,
+    pub(crate) marks: Vec<EditMark>,
 }
 
 /// Changed lines of one copy.

@@ -62,7 +62,7 @@ pub fn bigcloneeval(out: &mut dyn Write, pairs: &TreePairs) -> io::Result<()> {
     };
     let names: Vec<[String; 2]> = pairs.snapshot.files.iter().map(name).collect();
     let mut table = csv::Writer::from_writer(out);
-    pairs.each(|a, b| {
+    pairs.each_by_position(|a, b| {
         let sides = [a, b].map(|at| {
             let fragment = pairs.snapshot.fragment(at);
             (&names[at.file as usize], fragment.start_line, fragment.end_line)

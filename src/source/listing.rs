@@ -79,7 +79,7 @@ pub struct Entry {
     /// Identifies its bytes.
     pub blob: BlobId,
     /// The language that its name implies.
-    pub language: LanguageId,
+    pub(crate) language: LanguageId,
     pub(super) locator: Locator,
     may_be_generated: bool,
 }
@@ -96,7 +96,7 @@ pub(super) enum Locator {
     Memory(Arc<[u8]>),
 }
 
-/// Equal entries give the same result, wherever their bytes are.
+/// Entries that would be analysed alike are equal. Where their bytes are read from is not compared.
 impl PartialEq for Entry {
     fn eq(&self, other: &Self) -> bool {
         (self.blob, &self.path, self.may_be_generated) == (other.blob, &other.path, other.may_be_generated)

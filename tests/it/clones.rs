@@ -1,5 +1,6 @@
 //! `clonefate clones`.
 
+use clonefate::{Settings, Source, TreeClones, TreePairs};
 use serde_json::{Value, json};
 
 use crate::code::{copy, other, total};
@@ -126,4 +127,22 @@ fn what_is_left_out_is_counted_and_can_be_brought_back() {
     repo.write("c.c", format!("// clonefate:ignore\n{}", copy("c")));
     assert!(repo.stdout(&["clones"]).contains("Files left out: 1 test; --no-default-excludes keeps them."));
     assert_eq!(groups(&repo, &["--no-default-excludes"]), json!([[2, ["a", "b"]]]));
+}
+
+#[test]
+fn the_library_gives_groups_and_pairs_as_places() {
+    let repo = Repo::plain();
+    repo.write("a.c", copy("a")).write("b.c", copy("b")).write("c.c", other("c"));
+    let (source, settings) = (Source::folder(&repo.path()).unwrap(), Settings::default());
+    let clones = TreeClones::find(&source, &source.whole(), &settings).unwrap();
+    let groups: Vec<_> = clones.groups().map(|group| group.copies).collect();
+    let mut pairs = Vec::new();
+    let keep = |one, other| {
+        pairs.push(vec![one, other]);
+        Ok::<_, ()>(())
+    };
+    TreePairs::read(&source, &source.whole(), &settings).unwrap().each(keep).unwrap();
+    pairs[0].sort_by(|one, other| one.path.cmp(&other.path));
+    assert_eq!(groups, pairs);
+    assert_eq!(groups[0].iter().map(|place| &*place.path).collect::<Vec<_>>(), ["a.c", "b.c"]);
 }

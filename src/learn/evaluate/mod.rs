@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use super::folds::Split;
-pub use outcome::{CandidateResult, PairedTest, PartResult, Prediction, ProjectScores};
+pub use outcome::{CandidateResult, PairedTest, PartResult};
 pub use plan::SplitOptions;
 pub use selection::{RankedFeature, SearchMove, Selection, SelectionStage, TopFeatures, study};
 
@@ -84,7 +84,7 @@ pub struct Evaluation {
     pub baselines: Vec<CandidateResult>,
     /// A paired test for each two of the results and the single feature.
     pub comparisons: Vec<PairedTest>,
-    /// Beside the published protocol, the same trial under the honest one.
+    /// Under the published protocol, the result of the same experiment under the honest one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub honest: Option<Box<Evaluation>>,
 }
@@ -111,7 +111,7 @@ struct HeldOut {
     own: Vec<Vec<PartResult>>,
     everything: Vec<Vec<PartResult>>,
     single: Vec<Vec<PartResult>>,
-    /// The feature that the last of these chose in each part.
+    /// The feature that the single-feature baseline chose in each part.
     chosen: Vec<String>,
 }
 

@@ -42,14 +42,14 @@ pub struct Recipe {
     pub description: String,
     /// Whether it learns from `pdc` and `pccm`, where there is a series of versions.
     #[serde(default)]
-    pub evolution: bool,
+    pub(crate) evolution: bool,
     /// How the published protocol splits an exported dataset; by default into random folds.
-    pub published_split: Option<Split>,
+    pub(crate) published_split: Option<Split>,
     /// What is done to the training rows, in order.
     #[serde(default, rename = "step")]
     pub(crate) steps: Vec<RecipeStep>,
     /// What learns from them.
-    pub learner: Learner,
+    pub(crate) learner: Learner,
 }
 
 impl Recipe {

@@ -281,7 +281,7 @@ fn check_invariants(file: &ParsedFile) {
     }
     assert!(file.fragments.is_sorted_by_key(|fragment| fragment.tokens.start));
     for fragment in &file.fragments {
-        assert!(!file.tokens_of(fragment).is_empty() && fragment.start_line <= fragment.end_line);
+        assert!(file.tokens_of(fragment).len() > 0 && fragment.start_line <= fragment.end_line);
         Counter::default().count(file, fragment);
     }
 }
