@@ -33,7 +33,8 @@ impl Highlighted {
     /// Lexes a piece of the file at `path`. What cannot be lexed has no tokens and stays plain.
     pub fn new(path: &str, text: String) -> Self {
         let mut colours = vec![Colour::Plain; text.len()];
-        // Two bytes are put first, so that a piece that starts inside a comment is lexed as one.
+        // A piece that starts inside a block comment gets `/*` in front, so that it is lexed as a comment. Any
+        // other gets two spaces, which keeps the offsets the same.
         let starts_in_comment = text.find("*/").is_some_and(|end| !text[..end].contains(['"', '/']));
         let padded = [if starts_in_comment { "/*" } else { "  " }, &text].concat();
         let unpadded = |offset: u32| offset.saturating_sub(2);
@@ -86,7 +87,7 @@ pub enum Versions {
     Old,
     New,
     Both,
-    /// The line is a remark, and no code.
+    /// The line is not code, but a note such as "3 more removed".
     Neither,
 }
 

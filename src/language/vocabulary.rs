@@ -137,7 +137,7 @@ impl Vocabulary {
         Self { symbols, slots, multiplier, starts, in_word, singles, operators }
     }
 
-    /// The code of a word or operator that the profile lists, or else [`Code::NAME`].
+    /// The code of a word or operator that the profile lists, or else [`SymbolCode::NAME`].
     #[inline]
     pub fn code_of(&self, id: u32) -> SymbolCode {
         let code = self.slots[slot(id, self.multiplier)];

@@ -39,7 +39,7 @@ pub const CHURN: &[Metric<GroupChurn>] = &[
 /// came before it.
 #[derive(Clone, Copy, Default)]
 struct Rate {
-    /// The release that the rest is as of.
+    /// The depth of the release up to which the other fields have been brought.
     depth: u32,
     sums: [f32; 2],
     /// Bit n says that something was added n releases before.

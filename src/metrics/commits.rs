@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::column::{Metric, metric, most, ratio, values};
 use crate::model::{Group, ReleaseRecord};
 
-/// How many of a file's commits say who works on it.
+/// A file's authors and its owner are read from this many of its latest commits.
 const KEPT: usize = 16;
-/// A commit to more files than this is a sweep, and says nothing of the kind.
+/// A commit to more files than this is a mass change, and does not count for authors and owners.
 const SWEEP: usize = 30;
 const HALF_LIFE_SECONDS: f32 = 180.0 * 86_400.0;
 

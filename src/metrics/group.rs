@@ -69,7 +69,8 @@ struct DistinctTokens {
 
 impl DistinctTokens {
     fn of(snapshot: &Snapshot, group: &Clones, wanted: Kind) -> Self {
-        // For each word, in how many copies in a row it stands, counted from the first.
+        // For each word, how many of the first copies all have it. A word that every copy has reaches their
+        // number.
         let mut runs: FxHashMap<u32, usize> = FxHashMap::default();
         for (copy, &at) in group.fragments.iter().enumerate() {
             let tokens = snapshot.tokens(at);

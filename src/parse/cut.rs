@@ -98,7 +98,7 @@ impl<'a> View<'a> {
             if kind != terminator {
                 body = self.block_closed_by(last).filter(|_| last > at);
             }
-            // A brace without a partner belongs to nothing.
+            // An unmatched brace is not part of any piece.
             let stray = last == at && (kind == open_block || kind == Kind::CLOSE_BRACE);
             let goes_on =
                 |next| (in_expression && kind == open_block) || !self.is_boundary(start, last, next);

@@ -166,7 +166,7 @@ impl Finder<'_> {
             if is_keyword(at) {
                 function = Some(at);
             } else if let Some(start) = function.take_if(|_| view.block_closed_by(close).is_some()) {
-                // Trying all of the tokens again would never end.
+                // Searching the same range of tokens again would recurse for ever.
                 if (start..close + 1) != tokens {
                     self.pieces(start..close + 1, Setting::Top, &round);
                 }

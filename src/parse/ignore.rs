@@ -31,7 +31,7 @@ fn markers(file: &ParsedFile) -> Vec<(Marker, Range<u32>)> {
     for (finder, (stem, endings)) in FINDERS.iter().zip(MARKERS) {
         for at in finder.find_iter(file.text.as_bytes()) {
             let comment = file.comments.get(file.comments.partition_point(|it| it.end as usize <= at));
-            // In backticks a marker is being talked about.
+            // A marker in backticks is only mentioned, as in documentation, and has no effect.
             let comment = comment.filter(|it| it.start as usize <= at && !file.text[..at].ends_with('`'));
             let ends = |ending: &str| {
                 let rest = file.text[at + stem.len()..].strip_prefix(ending);

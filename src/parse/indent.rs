@@ -16,7 +16,7 @@ pub fn add_structure(language: &Language, text: &str, lexed: &mut Lexed) {
         |at: usize| at == 0 || at == spans.len() || line_ends_between(text, spans[at - 1], spans[at]);
     let mut open = 0_usize;
     for (at, (&kind, &span)) in kinds.iter().zip(&spans).enumerate() {
-        // No bracket holds a function, so one that was never closed ends here.
+        // A function cannot be defined inside brackets, so its keyword ends any bracket that was left open.
         if (open == 0 || function_keyword.has(ids[at])) && breaks_before(at) {
             open = 0;
             if text[..span.end as usize].ends_with(['"', '\''])

@@ -34,7 +34,7 @@ pub enum Setting {
 }
 
 impl Setting {
-    /// A number that no other setting has.
+    /// A distinct number for each setting, for use in cache keys.
     pub fn number(self) -> u64 {
         match self {
             Self::Top => 0,

@@ -14,7 +14,7 @@ use crate::metrics::Measurer;
 use crate::model::{FragmentRef, GenealogyId, Group, Member, ReleaseInfo, ReleaseRecord, Snapshot, Tally};
 use crate::source::Release;
 
-/// What a release leaves for its children.
+/// What is kept of a release for analysing the releases that follow it.
 #[derive(Clone, Default)]
 pub(super) struct ReleaseState {
     pub loaded: Arc<Loaded>,

@@ -13,7 +13,7 @@ use crate::model::{Digest, History, Member};
 const MAGIC: &[u8] = b"clonefate risk model 1\n";
 /// How many of a project's copies are noted, to know it without its first commit.
 const MARKS: usize = 64;
-/// So many of them are not met by chance.
+/// A history that has this many of a project's marks is that project; fewer could match by chance.
 const TELLING_MARKS: usize = 4;
 
 /// Models of several projects.

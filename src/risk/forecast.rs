@@ -88,7 +88,7 @@ fn predict(model: &Model, rows: &[&Example]) -> Result<Vec<f64>, Error> {
 pub struct Prior {
     /// For groups with a past.
     pub full: Model,
-    /// For those whose past is not known: it reads the code, and whether a copy is new.
+    /// The model for groups without a history. It reads only their code, and whether a copy is new.
     pub brief: Model,
     /// The horizon that is asked for, over the one that was trained for.
     pub stretch: f64,

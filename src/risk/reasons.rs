@@ -22,7 +22,7 @@ pub struct Risk {
     pub reasons: Vec<String>,
 }
 
-/// Features that tell one story, and the fact that sums them up.
+/// Related features, such as those of size, and the phrase that explains them to the user.
 pub struct Theme {
     /// The starts of the features' names.
     prefixes: &'static [&'static str],
@@ -102,7 +102,7 @@ fn edits(row: &Example, high: bool) -> Option<String> {
 
 fn age(row: &Example, high: bool) -> Option<String> {
     let (group, copy) = (whole(row, "evolution_age"), whole(row, "evolution_copy_age"));
-    // What was there in the first release may be of any age.
+    // Code from the first release may be far older than its count of releases says.
     match (high, copy.min(group)) {
         (false, _) => (group > 1).then(|| format!("a group for {group} releases")),
         (true, age) if age == row.depth || age > 2 * LATEST as usize => None,

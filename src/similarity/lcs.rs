@@ -226,7 +226,8 @@ pub fn lcs_at_least<T: Hash + Eq + Copy>(a: &[T], b: &[T], least: usize) -> Opti
 mod tests {
     use super::*;
 
-    /// The threshold 0 leaves the whole row in play, and is checked against the textbook next door.
+    /// The reference is the threshold 0, which computes whole rows. Another test holds that against the
+    /// textbook algorithm.
     #[test]
     fn bands_alignments_and_masks_on_demand_agree_with_the_whole_table() {
         let mut rng = fastrand::Rng::with_seed(3);

@@ -92,7 +92,8 @@ impl Attributes {
     /// Adds a rule. Those of a folder must come before those of the folders in it.
     pub fn add(&mut self, rule: AttributeRule) {
         match rule {
-            // Under a file that names the attributes, another may set them through a macro.
+            // A file without `linguist-` is skipped, unless one with it was seen before: that one may define a
+            // macro which this one uses.
             AttributeRule::Git(_, text) if self.git.is_empty() && !text.contains_str("linguist-") => {}
             AttributeRule::Git(folder, text) => {
                 self.key = self.key.bytes(&*folder).bytes(&text);

@@ -93,7 +93,8 @@ impl Filter<'_> {
 
     /// Whether no file under `folder` can be wanted.
     pub fn skips(self, folder: &str) -> bool {
-        // Each rule that does not hold for all languages spares one of these.
+        // Every language-specific rule keeps either Java or JavaScript, so a folder that drops both drops all
+        // languages.
         let leaves_out = |extension: &&str| folder_reasons(folder, extension).next().is_some();
         let by_name = || ["java", "js"].iter().all(leaves_out) && !self.attributes.reclaims();
         self.settings.exclude.matches(folder) || (self.settings.default_excludes && by_name())

@@ -39,7 +39,8 @@ pub fn path_bytes(path: &str) -> Vec<u8> {
     bytes
 }
 
-/// Whether a `%` ahead of this text spells a byte past ASCII, or a `%` that would seem to.
+/// Whether a `%` followed by this text reads as an escape: of a byte past ASCII (`%E9`), or of such an escape
+/// (`%25E9`).
 fn is_escape(after: &str) -> bool {
     let digits = after.trim_start_matches("25").as_bytes();
     matches!(digits, [b'8'..=b'9' | b'A'..=b'F', b'0'..=b'9' | b'A'..=b'F', ..])

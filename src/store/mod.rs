@@ -119,7 +119,8 @@ impl Store {
         Ok(value)
     }
 
-    /// The first half of [`Store::remembered`], for work that needs the store itself.
+    /// Looks up a cached result without computing it, for callers whose computation needs the store and so
+    /// cannot use [`Store::remembered`].
     pub fn kept<T: DeserializeOwned>(&mut self, kind: &str, key: u64) -> Result<Option<T>, Error> {
         self.attempt(|store| {
             let row = store

@@ -58,7 +58,7 @@ impl GroupContent {
 #[derive(Default)]
 pub(super) struct LoadedRows {
     shapes: FxHashMap<i64, GroupContent>,
-    /// Each with the id of its shape.
+    /// Each group with the id of its [`GroupContent`], which the tables call its shape.
     groups: FxHashMap<i64, (Arc<Group>, i64)>,
     /// By release key.
     group_ids: FxHashMap<u64, Vec<i64>>,
@@ -116,7 +116,7 @@ impl Store {
     }
 
     /// Saves a release in one transaction. Its predecessor, given by key, must have been loaded or saved.
-    /// A release that is not final is dropped once a plan goes without it.
+    /// A release that is not final is deleted as soon as a later plan does not include it.
     pub fn save(
         &mut self,
         key: u64,

@@ -85,7 +85,8 @@ struct Work {
     fixes: usize,
 }
 
-/// One unit along one line of releases. Releases are known by their depth.
+/// The history of one unit along one line of releases. A release is given as its depth: the number of releases
+/// before it on that line.
 #[derive(Clone, Default)]
 pub struct UnitHistory {
     born: u32,

@@ -46,14 +46,14 @@ pub fn is_fix(message: &str, files: usize) -> bool {
 /// One commit's fix to one unit.
 struct Fix {
     time: i64,
-    /// The depth of the earliest release that has a line to blame.
+    /// The depth of the earliest release that already held a line which the fix changed.
     blamed: u32,
 }
 
 /// What happened to a release's units on the way to one of its children.
 #[derive(Default)]
 pub struct UnitChanges {
-    /// For each unit, what it became.
+    /// For each unit, its index in the later release, if it is still there.
     successors: Vec<Option<u32>>,
     /// Unknown without commits.
     fixes: Option<FxHashMap<usize, Vec<Fix>>>,

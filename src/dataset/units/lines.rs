@@ -9,13 +9,15 @@ use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 use super::behaviour::{Excerpt, Sections};
 use crate::model::{BlobId, ParsedFile};
 
-/// The depth of a line that no release has yet.
+/// A line's depth says which release first held it, counted along the line of releases. This one marks a line
+/// that is in no release yet.
 const UNRELEASED: u32 = u32::MAX;
 
 /// A line that a commit added or deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LineChange {
-    /// Twice the release's line, from 1, that it was or that it replaces. Odd between two lines.
+    /// Where the change falls in the release's file: 2n if it removes or replaces line n (from 1), and 2n + 1
+    /// if it adds a line between n and n + 1.
     pub position: u32,
     /// An index into the commits since the release.
     pub commit: u32,

@@ -27,7 +27,7 @@ pub struct Unit {
     pub(super) design: Option<ClassMeasures>,
     /// Of its tokens.
     pub(super) hash: u64,
-    /// Equal for the same part of the same files.
+    /// A cache key, which is equal for units that cover the same tokens of the same file contents.
     key: u64,
     fragment: Option<FragmentRef>,
 }

@@ -49,7 +49,7 @@ fn find<'a>(sheet: &'a Sheet, options: &ProblemOptions) -> Result<&'a Cells> {
             && (features::is_numeric(sheet, cells) || variety(cells) <= MAX_CLASSES)
     };
     let two_valued = sheet.columns.last().filter(|last| variety(last) <= 2);
-    // `y` is as often a coordinate, so it yields to a last column of two values.
+    // A column called `y` is often a coordinate, so a last column with two values is preferred to it.
     let named = sheet
         .columns
         .iter()

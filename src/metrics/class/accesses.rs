@@ -8,7 +8,7 @@ use crate::syntax::{Node, Op, Syntax};
 /// What a member is looked for in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Receiver {
-    /// Nothing is written: the name may be a member of a class round it, or a type.
+    /// The name has no receiver before it. It may be a member of an enclosing class, or a type.
     Implied,
     This,
     /// A variable or a cast, by the token id of its type's name.

@@ -34,7 +34,7 @@ pub struct ClassMember {
     /// The names in its head, which hold the types that its callers pass and get.
     pub signature: Vec<Mention>,
     pub body: Option<Arc<[Access]>>,
-    /// Tells it from the others that its file declares.
+    /// The index of one of its tokens, which identifies it within its file.
     pub token: usize,
 }
 
@@ -193,7 +193,7 @@ impl ClassOutline<'_> {
             else {
                 continue;
             };
-            // Without a body, only Rust's `struct Unit;` is more than a mention.
+            // A type without a body is only a forward declaration, except for Rust's `struct Unit;`.
             let body = (keyword..statement.extent.end).find(opens);
             let Some(body) = body.or((!self.rules.inheritance).then_some(statement.extent.end - 1)) else {
                 continue;
@@ -296,7 +296,8 @@ impl ClassOutline<'_> {
             if statement.kind == StatementKind::Type || (in_function && !declared.is_function) {
                 continue;
             }
-            // Where variables are constant unless they say otherwise, fields do not say.
+            // In a language where variables are constant unless marked `mut`, fields have no such mark, and so
+            // none counts as constant.
             let is_constant = declared.is_constant && self.syntax.words().mutable.ids().is_empty();
             let member = ClassMember {
                 name: declared.name,

@@ -231,7 +231,7 @@ impl<'a> ClassIndex<'a> {
         fields
     }
 
-    /// What one class decides of its measures, and the other classes that it uses.
+    /// The measures that can be read from one class alone, and the other classes that it uses.
     fn measure(&self, class: usize) -> (ClassMeasures, FxHashSet<usize>) {
         let (entry, ancestry) = (&self.classes[class], self.ancestry(class));
         let rules = self.files[entry.file].rules;

@@ -55,8 +55,8 @@ impl Layout {
 pub struct ExportTable {
     /// What the rows hold.
     pub layout: Layout,
-    /// The distinct shapes, in the order of their first use.
-    pub shapes: Vec<SharedCells>,
+    /// The distinct sets of shared cells, in the order of their first use.
+    pub shared_cells: Vec<SharedCells>,
     /// The distinct source texts.
     pub texts: Vec<String>,
     /// The distinct measures of single copies, where a row is one.
@@ -100,8 +100,8 @@ pub struct ReleaseRows {
 /// One group or unit of a block.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ExportEntry {
-    /// An index into [`ExportTable::shapes`].
-    pub shape: u32,
+    /// An index into [`ExportTable::shared_cells`].
+    pub shared: u32,
     /// A unit's first and last line.
     pub lines: (u32, u32),
     /// Its part of [`ReleaseRows::fragments`].
@@ -137,8 +137,8 @@ impl ExportTable {
         };
         let rows = dataset::rows(history, project.settings.horizon);
         let releases: Vec<&[Row<'_>]> = rows.chunk_by(|a, b| a.release == b.release).collect();
-        let ((shapes, shape_of_row), mut blocks) = rayon::join(
-            || shapes(&rows),
+        let ((shared_cells, shared_of_row), mut blocks) = rayon::join(
+            || shared_cells(&rows),
             || {
                 releases
                     .par_iter()
@@ -147,9 +147,10 @@ impl ExportTable {
             },
         );
         let entries = blocks.iter_mut().flat_map(|block| &mut block.entries);
-        entries.zip(shape_of_row).for_each(|(entry, shape)| entry.shape = shape);
+        entries.zip(shared_of_row).for_each(|(entry, shared)| entry.shared = shared);
 
-        Self { layout, shapes, texts: texts.distinct, measures: copies.distinct, blocks }.described(project)
+        Self { layout, shared_cells, texts: texts.distinct, measures: copies.distinct, blocks }
+            .described(project)
     }
 
     /// The table, with what the manifest says of it.
@@ -175,7 +176,7 @@ impl ExportTable {
 }
 
 impl ReleaseRows {
-    /// `rows` are those of one release, and there is at least one. Shapes are filled in later.
+    /// `rows` are those of one release, and there is at least one. Their shared cells are filled in later.
     fn new(
         history: &History,
         rows: &[Row<'_>],
@@ -210,35 +211,36 @@ impl ReleaseRows {
             }
             row.features().skip(row.group.metrics.0.len()).for_each(|value| block.features.push(value));
             let fragments = first as u32..block.fragments.len() as u32;
-            block.entries.push(ExportEntry { shape: 0, lines: (0, 0), fragments });
+            block.entries.push(ExportEntry { shared: 0, lines: (0, 0), fragments });
         }
         block
     }
 }
 
-/// The distinct shapes, and which of them each row has.
-fn shapes(rows: &[Row<'_>]) -> (Vec<SharedCells>, Vec<u32>) {
-    let mut shapes = Vec::new();
+/// The distinct sets of shared cells, and for each row the index of its own.
+fn shared_cells(rows: &[Row<'_>]) -> (Vec<SharedCells>, Vec<u32>) {
+    let mut shared_cells = Vec::new();
     let mut by_value: FxHashMap<(GenealogyId, Vec<u32>), u32> = FxHashMap::default();
-    // Most groups share their predecessor's metrics, and are known by that address alone.
+    // Most groups share their metrics' allocation with their predecessor, so its address finds them without
+    // comparing values.
     let mut by_address: FxHashMap<(GenealogyId, *const f32), u32> = FxHashMap::default();
-    let shape_of = |row: &Row<'_>| {
+    let shared_of = |row: &Row<'_>| {
         let (genealogy, statics) = (row.group.genealogy, &row.group.metrics.0);
         *by_address.entry((genealogy, statics.as_ptr())).or_insert_with(|| {
             let bits = statics.iter().map(|value| value.to_bits()).collect();
             *by_value.entry((genealogy, bits)).or_insert_with(|| {
-                shapes.push(SharedCells {
+                shared_cells.push(SharedCells {
                     name: genealogy.to_string(),
                     path: String::new(),
                     package: String::new(),
                     statics: statics.to_vec(),
                 });
-                shapes.len() as u32 - 1
+                shared_cells.len() as u32 - 1
             })
         })
     };
-    let shape_of_row = rows.iter().map(shape_of).collect();
-    (shapes, shape_of_row)
+    let shared_of_row = rows.iter().map(shared_of).collect();
+    (shared_cells, shared_of_row)
 }
 
 /// The edits that each copy of a release gets on the way to that release's children. They stand with

@@ -24,12 +24,12 @@ pub struct UnitOptions {
     pub labels: Option<OwnLabels>,
 }
 
-/// What a release leaves for its children.
+/// What is kept of a release for working out the releases that follow it.
 struct UnitState {
     loaded: Loaded,
     release: ReleaseUnits,
-    /// Each unit's index into [`ExportTable::shapes`].
-    shapes: Vec<u32>,
+    /// Each unit's index into [`ExportTable::shared_cells`].
+    shared_cells: Vec<u32>,
 }
 
 impl ExportTable {
@@ -43,8 +43,13 @@ impl ExportTable {
         let (history, settings) = (&project.history, project.settings);
         let (loader, lister) = (Loader::new(project.source, settings), Lister::new(kind));
         let groups = dataset::rows(history, settings.horizon);
-        let mut table =
-            Self { layout, shapes: Vec::new(), texts: Vec::new(), measures: Vec::new(), blocks: Vec::new() };
+        let mut table = Self {
+            layout,
+            shared_cells: Vec::new(),
+            texts: Vec::new(),
+            measures: Vec::new(),
+            blocks: Vec::new(),
+        };
         let (mut transitions, mut listed_fixes) = (Vec::new(), FxHashSet::default());
         let mut states: FxHashMap<usize, UnitState> = FxHashMap::default();
         for (at, (record, planned)) in history.releases.iter().zip(&project.plan.releases).enumerate() {
@@ -83,8 +88,8 @@ impl ExportTable {
             let (mut release, transition) =
                 ReleaseUnits::after(before.map(|state| &state.release), &sources, &lister);
             transitions.push(transition);
-            let shapes = table.add(&mut release, &loaded.snapshot, before, (at, &record.info.name));
-            states.insert(at, UnitState { loaded, release, shapes });
+            let shared_cells = table.add(&mut release, &loaded.snapshot, before, (at, &record.info.name));
+            states.insert(at, UnitState { loaded, release, shared_cells });
             let later = &history.releases[at + 1..];
             states.retain(|&kept, _| later.iter().any(|record| record.info.predecessor == Some(kept)));
         }
@@ -96,15 +101,15 @@ impl ExportTable {
             let (window, depth) =
                 (Window::after(history, release, settings.horizon), history.chain(release).count() - 1);
             block.window_end = window.as_ref().and_then(|window| Some(*window.releases.last()? as u32));
-            for (unit, shape) in
-                block.entries.iter().map(|entry| &table.shapes[entry.shape as usize]).enumerate()
+            for (unit, shared) in
+                block.entries.iter().map(|entry| &table.shared_cells[entry.shared as usize]).enumerate()
             {
                 let labels = window
                     .as_ref()
                     .and_then(|window| units::labels(unit, depth as u32, window, &transitions));
                 block.labels.extend(labels.map_or([None; 2], |labels| labels.map(Some)));
                 if let Some(own) = &options.labels {
-                    let row = own.find(&shape.name, [&history.name, &block.release, &shape.path]);
+                    let row = own.find(&shared.name, [&history.name, &block.release, &shared.path]);
                     joined.extend(row);
                     block.labels.extend(own.of(row));
                 }
@@ -130,7 +135,7 @@ impl ExportTable {
         Ok(exported)
     }
 
-    /// Adds a release's rows, as yet without labels, and gives each one's shape.
+    /// Adds a release's rows, as yet without labels, and gives the index of each one's shared cells.
     fn add(
         &mut self,
         release: &mut ReleaseUnits,
@@ -143,27 +148,28 @@ impl ExportTable {
             release.units.iter().zip(&release.statics).zip(&release.predecessors)
         {
             let path = &snapshot.files[unit.extents[0].file].path;
-            let is_same = |&shape: &u32| {
-                let shape = &self.shapes[shape as usize];
-                (&*shape.name, &*shape.path, &*shape.package) == (&*unit.name, &**path, &*unit.package)
-                    && shape.statics.iter().zip(statics).all(|(a, b)| a.to_bits() == b.to_bits())
+            let is_same = |&shared: &u32| {
+                let shared = &self.shared_cells[shared as usize];
+                (&*shared.name, &*shared.path, &*shared.package) == (&*unit.name, &**path, &*unit.package)
+                    && shared.statics.iter().zip(statics).all(|(a, b)| a.to_bits() == b.to_bits())
             };
-            let shape =
-                before.zip(*earlier).map(|(state, at)| state.shapes[at]).filter(is_same).unwrap_or_else(
-                    || {
-                        let (name, package) = (unit.name.to_string(), unit.package.to_string());
-                        self.shapes.push(SharedCells {
-                            name,
-                            path: path.to_string(),
-                            package,
-                            statics: statics.clone(),
-                        });
-                        self.shapes.len() as u32 - 1
-                    },
-                );
-            entries.push(ExportEntry { shape, lines: unit.extents[0].lines, fragments: 0..0 });
+            let shared = before
+                .zip(*earlier)
+                .map(|(state, at)| state.shared_cells[at])
+                .filter(is_same)
+                .unwrap_or_else(|| {
+                    let (name, package) = (unit.name.to_string(), unit.package.to_string());
+                    self.shared_cells.push(SharedCells {
+                        name,
+                        path: path.to_string(),
+                        package,
+                        statics: statics.clone(),
+                    });
+                    self.shared_cells.len() as u32 - 1
+                });
+            entries.push(ExportEntry { shared, lines: unit.extents[0].lines, fragments: 0..0 });
         }
-        let shapes = entries.iter().map(|entry| entry.shape).collect();
+        let shared_cells = entries.iter().map(|entry| entry.shared).collect();
         self.blocks.push(ReleaseRows {
             release: name.into(),
             order: order as u32,
@@ -173,7 +179,7 @@ impl ExportTable {
             labels: Vec::new(),
             fragments: Vec::new(),
         });
-        shapes
+        shared_cells
     }
 }
 

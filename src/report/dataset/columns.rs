@@ -186,7 +186,7 @@ pub struct ExportRow<'a> {
     table: &'a ExportTable,
     block: &'a ReleaseRows,
     pub entry: &'a ExportEntry,
-    shape: &'a SharedCells,
+    shared: &'a SharedCells,
     /// The features after the static ones.
     pub features: &'a [f32],
     pub labels: &'a [Option<bool>],
@@ -203,7 +203,7 @@ pub fn rows<'a>(
     let features = block.features.chunks(block.features.len() / block.entries.len());
     let labels = block.labels.chunks(block.labels.len() / block.entries.len());
     block.entries.iter().zip(features).zip(labels).flat_map(move |((entry, features), labels)| {
-        let shape = &table.shapes[entry.shape as usize];
+        let shared = &table.shared_cells[entry.shared as usize];
         let all = &block.fragments[entry.fragments.start as usize..entry.fragments.end as usize];
         let (rows, each) =
             if table.layout.rows == RowKind::Fragment { (all.len(), 1) } else { (1, all.len()) };
@@ -212,7 +212,7 @@ pub fn rows<'a>(
             table,
             block,
             entry,
-            shape,
+            shared,
             features,
             labels,
             fragments: &all[at..at + each],
@@ -230,13 +230,13 @@ impl<'a> ExportRow<'a> {
             ColumnSource::Repo => text(self.repo),
             ColumnSource::Release => text(&self.block.release),
             ColumnSource::ReleaseOrder => Cell::Integer(self.block.order),
-            ColumnSource::Name => text(&self.shape.name),
-            ColumnSource::UnitPath => text(&self.shape.path),
-            ColumnSource::Package => text(&self.shape.package),
+            ColumnSource::Name => text(&self.shared.name),
+            ColumnSource::UnitPath => text(&self.shared.path),
+            ColumnSource::Package => text(&self.shared.package),
             ColumnSource::Own(at) => fragment()
                 .measures
                 .map_or(Cell::Missing, |own| Cell::Number(self.table.measures[own as usize][at])),
-            ColumnSource::Static(at) => Cell::Number(self.shape.statics[at]),
+            ColumnSource::Static(at) => Cell::Number(self.shared.statics[at]),
             ColumnSource::Feature(at) => Cell::Number(self.features[at]),
             ColumnSource::Label(at) => {
                 self.labels[at].map_or(Cell::Missing, |label| Cell::Integer(label.into()))

@@ -68,10 +68,11 @@ impl<W: Write> LineWriter<W> {
 impl<W: Write + Send> Writer<ExportTable> for LineWriter<W> {
     fn add(&mut self, repo: &str, table: &ExportTable) -> io::Result<()> {
         let style = &self.style;
-        let statics: Vec<Vec<u8>> = table.shapes.par_iter().map(|shape| style.statics(shape)).collect();
+        let statics: Vec<Vec<u8>> =
+            table.shared_cells.par_iter().map(|shared| style.statics(shared)).collect();
         ordered::write(&mut self.out, &table.blocks, |text, block| {
             for row in columns::rows(repo, table, block) {
-                style.row(text, &row, &statics[row.entry.shape as usize]);
+                style.row(text, &row, &statics[row.entry.shared as usize]);
             }
             Ok(())
         })
@@ -83,9 +84,9 @@ impl<W: Write + Send> Writer<ExportTable> for LineWriter<W> {
 }
 
 impl Style {
-    fn statics(&self, shape: &SharedCells) -> Vec<u8> {
+    fn statics(&self, shared: &SharedCells) -> Vec<u8> {
         let mut text = Vec::with_capacity(self.statics.iter().map(|slot| slot.prefix.len() + 6).sum());
-        self.numbers(&mut text, &self.statics, &shape.statics);
+        self.numbers(&mut text, &self.statics, &shared.statics);
         text
     }
 

@@ -28,9 +28,9 @@ struct Folder {
     filter: u64,
     /// The files directly inside it.
     own: Listing,
-    /// What those files say about others.
+    /// The rules that the folder's own files, such as `.gitattributes`, set for other files.
     rules: Vec<AttributeRule>,
-    /// Each with the number of own files that sort before it.
+    /// The subfolders, each with the number of this folder's files that sort before it.
     children: Vec<(usize, Arc<Folder>)>,
 }
 

@@ -125,7 +125,7 @@ fn choose_main(tags: Vec<Tag>, ancestry: &Ancestry, set_aside: &mut Vec<SetAside
         chooser.drop_unfinished(tags);
         chooser.drop_unrelated(tags, &main);
     }
-    // A prefix may continue one that is itself taken only later.
+    // Taking one prefix can make another continue the line, so the search starts again each time.
     while let Some(next) = products.iter().position(|tags| chooser.continues(tags)) {
         chooser.take(products.remove(next));
     }
@@ -277,7 +277,8 @@ impl Chooser<'_> {
             let (name, is_plain) = (&each.name, !each.tag.name.contains('+'));
             Reverse((name.parts, name.version.clone(), is_plain, self.ancestry.dates[each.tag.commit]))
         });
-        // Where a first name turns out to be a misfit, the second gets its turn.
+        // When a tag is set aside as a misfit, another tag of the same version or commit may replace it, so
+        // this repeats until nothing changes.
         loop {
             let before = self.set_aside.len();
             let mut all = tags.clone();

@@ -120,7 +120,7 @@ impl RuleSearch<'_> {
     fn bits(&self, rules: &[Rule], uncovered: ClassWeights) -> f64 {
         let theory = rules.iter().map(|rule| {
             let size = rule.len() as f64;
-            // Half, since many different rules say the same.
+            // RIPPER halves a rule's bits, since many differently written rules cover the same rows.
             0.5 * (size.log2()
                 + 2.0 * size.log2().max(1.0).log2()
                 + subset_bits(self.conditions, size, size / self.conditions))
