@@ -41,7 +41,7 @@ impl Method {
         Corpus::shipped().map(Self::Blend)
     }
 
-    /// Reads a model file of the learning core, or one that [`retrain`] made.
+    /// Reads a model file of the learning core, or one that `clonefate retrain` made.
     pub fn from_model_file(bytes: &[u8]) -> Result<Self, Error> {
         if let Some(corpus) = Corpus::from_bytes(bytes) {
             return corpus.map(Self::Blend);
