@@ -112,9 +112,28 @@ impl Revision<'_> {
         rest(self.old, from) != rest(self.new, to)
     }
 
+    /// Widens old and new lines to hold each unchanged statement that either holds, since a diff would
+    /// show that as removed or added.
+    fn with_kept(&self, touched: [Range<u32>; 2]) -> [Range<u32>; 2] {
+        let mut widened = touched.clone();
+        for &(from, to) in self.alignment.pairs() {
+            let (old, new) = (&self.old.statements[from], &self.new.statements[to]);
+            if old.hash != new.hash || old.tokens.is_empty() || new.tokens.is_empty() {
+                continue;
+            }
+            let own = [Lines::of(&self.old.file, &old.tokens), Lines::of(&self.new.file, &new.tokens)];
+            if own.iter().zip(&touched).any(|(own, all)| all.start <= own.start && own.end <= all.end) {
+                for (all, own) in widened.iter_mut().zip(own) {
+                    *all = all.start.min(own.start)..all.end.max(own.end);
+                }
+            }
+        }
+        widened
+    }
+
     /// Some edits as a diff, with so many unchanged lines round it.
     pub fn lines(&self, edits: &[&Edit], context: u32) -> Vec<Line> {
-        let [went, came] = self.touched(edits);
+        let [went, came] = self.with_kept(self.touched(edits));
         // Where one side has no lines, the other's own place in its file says what stands round it.
         let start =
             came.start.saturating_sub(context).max(self.new.line(self.new.tokens.start).min(came.start));

@@ -127,3 +127,17 @@ fn two_copies_get_the_same_edit_whatever_their_words() {
         assert_eq!(same_edit(&own.edits[0], &sibling, &before, || &after), expected, "{}", theirs[1]);
     }
 }
+
+#[test]
+fn a_diff_holds_each_statement_once_on_either_side() {
+    let old = function("c", "\nint at = next;\ntotal = done + at;\nrow = line;\ncolumn = at - start;\n");
+    let new =
+        function("c", "\nrow = line;\nconst int at = next;\ntotal = done + at;\ncolumn = at - start;\n");
+    let revision = Revision::new(&old, &new);
+    let lines = revision.lines(&revision.edits.iter().collect::<Vec<_>>(), 2);
+    for other in ['+', '-'] {
+        let side = || lines.iter().filter(|line| line.role.sign() != other);
+        let counts = ["total", "row"].map(|word| side().filter(|line| line.text.contains(word)).count());
+        assert_eq!(counts, [1, 1], "{lines:#?}");
+    }
+}
