@@ -38,12 +38,8 @@ pub struct Event<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
-    /// It is in the group neither before nor after.
-    Absent,
     /// It joined.
     Joined,
-    /// Nothing happened to it.
-    Unchanged,
     /// It moved or was renamed.
     Shifted,
     /// It was edited.
@@ -64,28 +60,22 @@ impl<'a> Event<'a> {
         self.step.changes.iter().find(|change| change.lineage == lineage)
     }
 
-    /// Everything that happened to one copy, the weightiest first. It may be edited, lack a sibling's
-    /// edit and leave, all in one step.
+    /// Everything that happened to one copy, in the order in which timelines draw it. It may be edited, lack a
+    /// sibling's edit and leave, all in one step.
     pub fn fates(&self, lineage: LineageId) -> impl Iterator<Item = Fate> + use<> {
         let (before, after) = (holds(self.before, lineage), holds(self.after, lineage));
         let (change, deleted) = (self.change(lineage), self.step.deleted.contains(&lineage));
         let edits = change.map_or(&[][..], |change| &change.edits);
         let fates = [
-            (Fate::CaughtUp, change.is_some_and(|change| !change.follows.is_empty())),
-            (Fate::Edited, edits.iter().any(|edit| edit.reach != Reach::Late)),
             (Fate::Joined, !before && after),
-            (Fate::Deleted, deleted),
+            (Fate::Shifted, change.is_some_and(|change| change.shifted_from.is_some())),
+            (Fate::Edited, edits.iter().any(|edit| edit.reach != Reach::Late)),
+            (Fate::CaughtUp, change.is_some_and(|change| !change.follows.is_empty())),
             (Fate::Lacks, self.step.changes.iter().any(|change| change.lacking.contains(&lineage))),
             (Fate::Left, before && !after && !deleted),
-            (Fate::Shifted, change.is_some_and(|change| change.shifted_from.is_some())),
+            (Fate::Deleted, deleted),
         ];
         fates.into_iter().filter_map(|(fate, happened)| happened.then_some(fate))
-    }
-
-    /// The weightiest of a copy's [`fates`](Self::fates), for where only one can be shown.
-    pub fn fate(&self, lineage: LineageId) -> Fate {
-        let otherwise = if holds(self.after, lineage) { Fate::Unchanged } else { Fate::Absent };
-        self.fates(lineage).next().unwrap_or(otherwise)
     }
 
     /// Whether a copy lacks an edit to code that it shared with the edited one.

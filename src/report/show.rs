@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::scan::Genealogy;
 use super::terminal::{self, BAD, FAINT, GOOD, HEADING, KEY, clean, columns, count, paint};
 use super::{json, side_by_side};
-use crate::genealogy::timeline::{Event, Fate};
+use crate::genealogy::timeline::{Event, Fate, Timeline, holds};
 use crate::model::{CopyChange, GenealogyId, History, LineageId, Member, Pattern, Reach};
 use crate::pipeline::show::GenealogyInFull;
 
@@ -19,7 +19,7 @@ const LANES: usize = 26;
 pub fn text(out: &mut dyn Write, shown: &GenealogyInFull<'_>, all_edits: bool) -> io::Result<()> {
     const LATEST_STEPS: usize = 6;
     let (history, timeline) = (&shown.project.history, &shown.timeline);
-    let lanes = Lanes { history, copies: timeline.copies() };
+    let lanes = Lanes::new(history, timeline);
     heading(out, shown)?;
     lanes.legend(out, timeline.latest.members.len())?;
 
@@ -29,8 +29,7 @@ pub fn text(out: &mut dyn Write, shown: &GenealogyInFull<'_>, all_edits: bool) -
         paint(HEADING, "Timeline"),
         paint(FAINT, "+ joins  ● edited  ○ lacks it  ◆ catches up  → moved  ╯ leaves  × deleted")
     )?;
-    let letters: Vec<String> = (0..lanes.copies.len().min(LANES)).map(letter).collect();
-    writeln!(out, "  {}", letters.join(" "))?;
+    writeln!(out, "  {}", lanes.row(|lane, _| vec![letter(lane)]).trim_end())?;
     let edited: Vec<usize> =
         timeline.events.iter().filter(|event| event.step.is_edit()).map(|event| event.release).collect();
     let folded = if all_edits { 0 } else { edited.len().saturating_sub(LATEST_STEPS) };
@@ -99,9 +98,45 @@ fn letter(lane: usize) -> String {
 struct Lanes<'a> {
     history: &'a History,
     copies: Vec<&'a Member>,
+    /// For each copy that gets a lane, the most marks that it has in one step.
+    widths: Vec<usize>,
 }
 
-impl Lanes<'_> {
+fn glyph(fate: Fate) -> String {
+    match fate {
+        Fate::Joined => paint(GOOD, "+"),
+        Fate::Shifted => "→".into(),
+        Fate::Edited => "●".into(),
+        Fate::CaughtUp => paint(GOOD, "◆"),
+        Fate::Lacks => paint(BAD, "○"),
+        Fate::Left => "╯".into(),
+        Fate::Deleted => "×".into(),
+    }
+}
+
+/// The line of a copy that is in the group after an event.
+fn rail(event: &Event<'_>, copy: &Member) -> Vec<String> {
+    holds(event.after, copy.lineage).then(|| paint(FAINT, "│")).into_iter().collect()
+}
+
+impl<'a> Lanes<'a> {
+    fn new(history: &'a History, timeline: &Timeline<'a>) -> Self {
+        let copies = timeline.copies();
+        let width = |copy: &&Member| {
+            timeline.events.iter().map(|event| event.fates(copy.lineage).count()).fold(1, usize::max)
+        };
+        Self { history, widths: copies.iter().take(LANES).map(width).collect(), copies }
+    }
+
+    /// One line across the lanes, from the marks of each.
+    fn row(&self, marks: impl Fn(usize, &Member) -> Vec<String>) -> String {
+        let cell = |(lane, width): (usize, &usize)| {
+            let marks = marks(lane, self.copies[lane]);
+            marks.concat() + &" ".repeat(width - marks.len())
+        };
+        self.widths.iter().enumerate().map(cell).collect::<Vec<_>>().join(" ")
+    }
+
     fn names(&self, lineages: &[LineageId]) -> String {
         let lanes = self.copies.iter().enumerate().filter(|(_, copy)| lineages.contains(&copy.lineage));
         lanes.map(|(lane, _)| letter(lane)).collect::<Vec<_>>().join(", ")
@@ -121,18 +156,10 @@ impl Lanes<'_> {
     }
 
     fn event(&self, out: &mut dyn Write, event: &Event<'_>) -> io::Result<()> {
-        let glyph = |copy: &&Member| match event.fate(copy.lineage) {
-            Fate::Absent => " ".into(),
-            Fate::Joined => paint(GOOD, "+"),
-            Fate::Unchanged => paint(FAINT, "│"),
-            Fate::Shifted => "→".into(),
-            Fate::Edited => "●".into(),
-            Fate::CaughtUp => paint(GOOD, "◆"),
-            Fate::Lacks => paint(BAD, "○"),
-            Fate::Left => "╯".into(),
-            Fate::Deleted => "×".into(),
-        };
-        let glyphs: Vec<String> = self.copies.iter().take(LANES).map(glyph).collect();
+        let glyphs = self.row(|_, copy| {
+            let marks: Vec<String> = event.fates(copy.lineage).map(glyph).collect();
+            if marks.is_empty() { rail(event, copy) } else { marks }
+        });
         let (step, info) = (event.step, &self.history.releases[event.release].info);
         let pattern = |&pattern: &Pattern| {
             if pattern == Pattern::Inconsistent { paint(BAD, pattern.name()) } else { pattern.name().into() }
@@ -149,7 +176,7 @@ impl Lanes<'_> {
         writeln!(
             out,
             "  {}  {}  {words}{}",
-            glyphs.join(" "),
+            glyphs,
             paint(HEADING, terminal::release(info)),
             since.unwrap_or_default()
         )?;
@@ -169,12 +196,7 @@ impl Lanes<'_> {
 
     /// The lanes that go on below an event.
     fn margin(&self, event: &Event<'_>) -> String {
-        let goes_on = |copy: &Member| {
-            event.after.is_some_and(|group| group.members.iter().any(|m| m.lineage == copy.lineage))
-        };
-        let lanes: String =
-            self.copies.iter().take(LANES).map(|copy| if goes_on(copy) { "│ " } else { "  " }).collect();
-        format!("  {}   ", paint(FAINT, lanes))
+        format!("  {}    ", self.row(|_, copy| rail(event, copy)))
     }
 
     fn change(
