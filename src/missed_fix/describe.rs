@@ -109,20 +109,79 @@ fn marks(counterpart: &Counterpart<'_>, edit: &Edit, verdict: &Verdict) -> (Vec<
     (marked, start..all.end.min(start + MOST_LINES))
 }
 
+/// The lines of the copy's statements that an edit would change. `diff` shows that edit, and tells which lines
+/// of the old statements stayed as they were.
+fn changing_lines(counterpart: &Counterpart<'_>, edit: &Edit, verdict: &Verdict, diff: &[Line]) -> Vec<u32> {
+    let head = |syntax: &Syntax, at: usize| Lines::of(&syntax.file, &syntax.statements[at].tokens);
+    let (old, copy) = (counterpart.revision.old, counterpart.copy);
+    let of_statement = |&at: &usize| -> Vec<u32> {
+        let own = head(copy, at);
+        let source = counterpart.alignment.source(at).filter(|from| edit.old.contains(from));
+        let Some(model) = source.map(|from| head(old, from)) else { return own.collect() };
+        let went = |number: u32| diff.iter().any(|line| line.role == Role::Removed && line.number == number);
+        if own.len() == model.len() {
+            return own.zip(model).filter(|pair| went(pair.1)).map(|pair| pair.0).collect();
+        }
+        // The two are wrapped differently, so only a line that reads the same is known to stay.
+        let texts = |syntax: &Syntax, numbers: Range<u32>| -> Vec<(u32, String)> {
+            let lines = Lines::new(&syntax.file, numbers.clone()).lines;
+            numbers.zip(lines.iter().map(|line| line.1.trim().to_owned())).collect()
+        };
+        let (gone, stayed): (Vec<_>, Vec<_>) = texts(old, model).into_iter().partition(|line| went(line.0));
+        let changes = |text: &str| !gone.is_empty() && stayed.iter().all(|line| line.1 != text);
+        texts(copy, own).into_iter().filter(|line| changes(&line.1)).map(|line| line.0).collect()
+    };
+    verdict.statements.iter().flat_map(of_statement).collect()
+}
+
+/// The copy round `lines`, with the lines marked that some edits would change. An edit that only adds lines
+/// has one anchor instead.
+fn marked_copy(
+    counterpart: &Counterpart<'_>,
+    edits: &[(&Edit, &Verdict)],
+    diff: &[Line],
+    lines: &Range<u32>,
+) -> Vec<Line> {
+    let file = &counterpart.copy.file;
+    let shown = lines.start.saturating_sub(CONTEXT_LINES[0])..lines.end + CONTEXT_LINES[0];
+    let (mut tokens, mut changing, mut anchors) = (Vec::new(), Vec::new(), Vec::new());
+    for &(edit, verdict) in edits {
+        let marked = marks(counterpart, edit, verdict).0;
+        let own = changing_lines(counterpart, edit, verdict, diff);
+        if !own.iter().any(|line| shown.contains(line)) {
+            anchors.extend(marked.iter().map(|tokens| Lines::of(file, tokens).start).min());
+        }
+        changing.extend(own);
+        tokens.extend(marked);
+    }
+    let mut copy = excerpt(file, shown, &tokens);
+    for line in copy.iter_mut().filter(|line| line.role == Role::Lacking && !changing.contains(&line.number))
+    {
+        if anchors.contains(&line.number) {
+            line.role = Role::Anchor;
+        } else {
+            (line.role, line.focus) = (Role::Context, 0..0);
+        }
+    }
+    copy
+}
+
 impl Report<'_> {
     pub fn finding(self, made: Moment, got: Vec<Place>) -> Finding {
         let Candidate { edit, file, counterpart, verdict, site, .. } = self.candidate;
         let (revision, copy) = (counterpart.revision, counterpart.copy);
-        let (mut marked, mut lines) = marks(counterpart, edit, verdict);
+        let mut lines = marks(counterpart, edit, verdict).1;
+        let mut marked = vec![(*edit, verdict)];
         let mut shown: Vec<&Edit> = Vec::new();
         for (other, verdict) in self.company {
-            let (tokens, own) = marks(counterpart, other, verdict);
-            let all = span(lines.clone(), own);
+            let all = span(lines.clone(), marks(counterpart, other, verdict).1);
             if all.len() as u32 <= MOST_LINES {
-                (lines, _) = (all, marked.extend(tokens));
+                lines = all;
+                marked.push((other, verdict));
                 shown.push(other);
             }
         }
+        let diff = revision.lines(&shown, CONTEXT_LINES[1]);
         let new_token = revision
             .new
             .statements
@@ -167,12 +226,8 @@ impl Report<'_> {
             genealogy: None,
             reasons: self.signals.reasons(self.finder.weights),
             signals: self.signals.named(),
-            edit: revision.lines(&shown, CONTEXT_LINES[1]),
-            copy: excerpt(
-                &copy.file,
-                lines.start.saturating_sub(CONTEXT_LINES[0])..lines.end + CONTEXT_LINES[0],
-                &marked,
-            ),
+            copy: marked_copy(counterpart, &marked, &diff, &lines),
+            edit: diff,
             patch,
             no_patch,
             accepted: None,

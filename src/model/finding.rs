@@ -91,8 +91,10 @@ pub enum Role {
     Removed,
     /// The edit brought it.
     Added,
-    /// It is a line of the copy where the edit would apply.
+    /// It is a line of the copy that the edit would change or take away.
     Lacking,
+    /// It is a line of the copy that would stay, and beside which the edit would add lines.
+    Anchor,
 }
 
 impl Role {
@@ -103,7 +105,13 @@ impl Role {
             Self::Removed => '-',
             Self::Added => '+',
             Self::Lacking => '!',
+            Self::Anchor => '>',
         }
+    }
+
+    /// Whether it shows where in a copy an edit would apply.
+    pub fn is_site(self) -> bool {
+        matches!(self, Self::Lacking | Self::Anchor)
     }
 }
 
@@ -225,9 +233,20 @@ impl Finding {
         self.changed == other.changed && self.made == other.made
     }
 
-    /// The numbers of the copy's lines that are marked as lacking the edit.
+    /// The numbers of the copy's lines at which the edit would apply.
     pub fn lacking_lines(&self) -> impl Iterator<Item = u32> + '_ {
-        self.copy.iter().filter(|line| line.role == Role::Lacking).map(|line| line.number)
+        self.copy.iter().filter(|line| line.role.is_site()).map(|line| line.number)
+    }
+
+    /// The line by which reports name the copy: the first that is marked.
+    pub fn missed_line(&self) -> u32 {
+        self.lacking_lines().next().unwrap_or(self.missed.start_line)
+    }
+
+    /// The same for the edit: its first added line, or else the old number of its first removed one.
+    pub fn changed_line(&self) -> u32 {
+        let first = |role| self.edit.iter().find(|line| line.role == role);
+        first(Role::Added).or(first(Role::Removed)).map_or(self.changed.start_line, |line| line.number)
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::findings::position;
+use super::findings::missed_position;
 use super::json;
 use super::terminal::{BAD, FAINT, HEADING, KEY, clean, columns, count, paint};
 use crate::model::{CommitState, Finding, Level, UpstreamCommit};
@@ -143,7 +143,7 @@ pub fn text(
             commit.level.to_string(),
             format!("{state}{}{cves}", clean(&commit.subject)),
         ]);
-        let places = commit.findings.iter().map(|it| format!("{} {}", position(&it.missed), it.id)).collect();
+        let places = commit.findings.iter().map(|it| format!("{} {}", missed_position(it), it.id)).collect();
         let ids = |ids: &[String]| ids.iter().map(|id| short(id).to_owned()).collect();
         let notes: [(&str, Vec<String>); 3] =
             [("", places), ("needs ", ids(&commit.needs)), ("take with ", ids(&commit.follow_ups))];

@@ -77,7 +77,7 @@ fn a_reader_filters_and_opens_a_finding_and_a_genealogy() {
     page.enter("#type-q", "leak").click("tbody a");
     assert_eq!(page.text(".sides .added code").trim(), "free(buffer);");
     assert_eq!(page.text(".sides .added .f"), "free");
-    assert!(page.text(".sides .lacking").contains("return -1;"));
+    assert!(page.text(".sides .anchor").contains("return -1;"));
     assert!(page.text(".command code").starts_with("clonefate accept f"));
     let commit = format!("https://github.com/acme/tool/commit/{}", repo.id("v1.1"));
     assert_eq!(page.eval("document.querySelector('.facts a').href"), commit);

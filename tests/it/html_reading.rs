@@ -186,6 +186,12 @@ fn a_step_shows_all_that_happened_to_each_copy() {
     assert_eq!((legend[0].as_str(), legend[2].as_str()), ("Edited: D and E", "Leaves the group: D and E"));
     assert!(legend[3].starts_with("D and E went to g"), "{legend:?}");
     assert_eq!(page.texts("#step-2 .glyph.left").len(), 2);
+
+    let id = page.eval("location.hash.split(/[/?]/)[2]");
+    let text = repo.stdout(&["show", id.as_str().unwrap()]);
+    for row in ["  A  B  C   D  E\n", "  ●○ ●○ →●○ ○  ○   v1.1", "  ○  ○  ○   ●╯ ●╯  v1.2"] {
+        assert!(text.contains(row), "{row} in {text}");
+    }
     assert_quiet(&mut page);
 }
 
@@ -200,7 +206,8 @@ fn a_diff_has_a_gutter_for_each_version_and_marks_no_unchanged_line() {
     assert_eq!(page.texts(".sides .removed .gutter"), ["7", ""]);
     assert_eq!(page.texts(".sides .added .gutter")[..2], ["", "9"]);
     assert_eq!(page.texts(".sides .path"), ["a.c:9", "b.c:7"]);
-    assert_eq!(page.texts(".sides .lacking .gutter")[0], "7");
+    assert_eq!(page.texts(".sides .lacking .gutter"), ["7"]);
+    assert_eq!(page.texts(".sides .anchor code").concat().trim(), "return -1;");
     assert_eq!(page.texts(".line:not(.added, .removed, .lacking) mark").len(), 0);
     assert_quiet(&mut page);
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{account, position};
+use super::{account, changed_position};
 use crate::model::{Finding, Level};
 use crate::report::terminal::clean;
 
@@ -16,7 +16,7 @@ pub fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
         let place = &finding.missed;
         let file = escape(&place.path).replace(':', "%3A").replace(',', "%2C");
         let (line, end, id) = (place.start_line, place.end_line, finding.id);
-        let message = escape(&account(finding, &position(&finding.changed)));
+        let message = escape(&account(finding, &changed_position(finding)));
         writeln!(out, "::{command} file={file},line={line},endLine={end},title=Missed fix {id}::{message}")?;
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{RULE, account, position};
+use super::{RULE, account, changed_position};
 use crate::model::{Finding, Level};
 
 /// Prints an array with one issue for each finding.
@@ -24,7 +24,7 @@ fn issue(finding: &Finding) -> Value {
         "type": "issue",
         "check_name": RULE,
         "categories": ["Bug Risk"],
-        "description": account(finding, &position(&finding.changed)),
+        "description": account(finding, &changed_position(finding)),
         "fingerprint": finding.id,
         "severity": severity,
         "location": { "path": place.path, "lines": { "begin": place.start_line, "end": place.end_line } },

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{by_edit, got, headline, moment, position, tally, why};
+use super::{by_edit, changed_position, got, headline, missed_position, moment, tally, why};
 use crate::model::{Finding, Level, Line, stories};
 use crate::report::terminal::{clean, count};
 
@@ -27,7 +27,7 @@ pub fn write(out: &mut dyn Write, findings: &[Finding], summary: &[String]) -> i
         writeln!(out, "\n| id | level | copy | edit |\n| --- | --- | --- | --- |")?;
     }
     for finding in rest.iter().take(MOST_LISTED) {
-        let [copy, edit] = [&finding.missed, &finding.changed].map(|place| escape(&position(place)));
+        let [copy, edit] = [missed_position(finding), changed_position(finding)].map(|place| escape(&place));
         writeln!(out, "| `{}` | {} | {copy} | {edit} |", finding.id, finding.level)?;
     }
     if rest.len() > MOST_LISTED {
@@ -49,10 +49,10 @@ pub(super) fn story(out: &mut dyn Write, story: &[&Finding]) -> io::Result<()> {
     };
     for same in by_edit(story) {
         let made = moment(&first.made).map_or(String::new(), |made| format!(", in {}", escape(&made)));
-        writeln!(out, "\nThe edit, at {}{made}:\n", escape(&position(&same[0].changed)))?;
+        writeln!(out, "\nThe edit, at {}{made}:\n", escape(&changed_position(same[0])))?;
         code(out, &same[0].edit)?;
         for finding in same {
-            let (place, why) = (escape(&position(&finding.missed)), escape(&why(finding)));
+            let (place, why) = (escape(&missed_position(finding)), escape(&why(finding)));
             writeln!(out, "\nThe copy at {place} ({} `{}`, {why}):\n", finding.level, finding.id)?;
             code(out, &finding.copy)?;
         }

@@ -21,21 +21,30 @@ pub fn position(place: &Place) -> String {
     format!("{}:{}", place.path, place.start_line)
 }
 
+/// The edit's first marked line, as `path:line`.
+fn changed_position(finding: &Finding) -> String {
+    format!("{}:{}", finding.changed.path, finding.changed_line())
+}
+
+/// The same for the copy.
+pub fn missed_position(finding: &Finding) -> String {
+    format!("{}:{}", finding.missed.path, finding.missed_line())
+}
+
 /// The edited place and the copy, each by its function and as much of its path as tells the two apart.
 fn subjects(finding: &Finding) -> [String; 2] {
     let (edited, copy) = (&finding.changed, &finding.missed);
     let shared = edited.path.rsplit('/').zip(copy.path.rsplit('/')).take_while(|(a, b)| a == b).count();
     let parts = if edited.path == copy.path { 1 } else { shared + 1 };
-    let line = finding.lacking_lines().next().unwrap_or(copy.start_line);
-    [(edited, edited.start_line, &finding.changed_function), (copy, line, &finding.missed_function)].map(
-        |(place, line, function)| {
-            let start = place.path.rmatch_indices('/').nth(parts - 1).map_or(0, |(at, _)| at + 1);
-            let position = format!("{}:{line}", &place.path[start..]);
-            function
-                .as_ref()
-                .map_or(position.clone(), |function| format!("`{}` ({position})", function.function))
-        },
-    )
+    [
+        (edited, finding.changed_line(), &finding.changed_function),
+        (copy, finding.missed_line(), &finding.missed_function),
+    ]
+    .map(|(place, line, function)| {
+        let start = place.path.rmatch_indices('/').nth(parts - 1).map_or(0, |(at, _)| at + 1);
+        let position = format!("{}:{line}", &place.path[start..]);
+        function.as_ref().map_or(position.clone(), |function| format!("`{}` ({position})", function.function))
+    })
 }
 
 /// One sentence on what a copy lacks, and where.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{RULE, account, position};
+use super::{RULE, account, changed_position};
 use crate::model::{Finding, Line, Place, Role};
 use crate::source::path_bytes;
 
@@ -32,7 +32,7 @@ pub fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
 }
 
 fn result(finding: &Finding) -> Value {
-    let link = format!("[{}](1)", escape(&position(&finding.changed)));
+    let link = format!("[{}](1)", escape(&changed_position(finding)));
     let mut related = location(&finding.changed, &finding.edit);
     related["id"] = 1.into();
     related["message"] = json!({ "text": "The edit" });

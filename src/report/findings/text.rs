@@ -6,7 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::{by_edit, got, headline, moment, position, subjects, tally, why};
+use super::{by_edit, changed_position, got, headline, moment, subjects, tally, why};
 use crate::model::{Finding, Level, Line, Role, stories};
 use crate::pipeline::missed_fixes::MissedFixes;
 use crate::report::terminal::{BAD, FAINT, GOOD, HEADING, KEY, clean, columns, count, paint};
@@ -121,7 +121,7 @@ fn edit(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
     let gutter = |number: &str, mark: &str| paint(GUTTER, format!("{number:>width$}{mark}"));
     let made = moment(&finding.made).map_or(String::new(), |made| format!(" in {}", clean(&made)));
     writeln!(out, "{}{made}", paint(HEADING, "the edit"))?;
-    writeln!(out, "{} {}\n{}", gutter("", "-->"), clean(&position(&finding.changed)), gutter("", " |"))?;
+    writeln!(out, "{} {}\n{}", gutter("", "-->"), clean(&changed_position(finding)), gutter("", " |"))?;
     for line in &finding.edit {
         let (number, text) = (line.number.to_string(), shown(&line.text));
         let text = match line.role {
@@ -183,7 +183,7 @@ fn marked(lines: &[Line]) -> (String, Vec<Range<usize>>) {
     let (mut source, mut marks) = (String::new(), Vec::new());
     for Line { role, text, focus, .. } in lines {
         let at = |offset: usize| source.len() + shown(&text[..offset]).len();
-        if *role == Role::Lacking {
+        if role.is_site() {
             marks.push(at(focus.start)..at(focus.end));
         }
         source.extend([&shown(text), "\n"]);

@@ -9,7 +9,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::highlight::{Colour, Highlighted, HighlightedDiff, Versions};
-use crate::model::Line;
+use crate::model::{Line, Role};
 use crate::pipeline::details::GroupCode;
 use crate::similarity::Hunk;
 
@@ -22,7 +22,7 @@ const REMARK: char = '\\';
 
 /// A line of an excerpt, or a remark between its lines.
 struct Row<'a> {
-    /// ` `, `-` or `+` as in a diff, `!` where an edit is lacking, or [`REMARK`].
+    /// ` `, `-` or `+` as in a diff, `!` or `>` where an edit is lacking, or [`REMARK`].
     sign: char,
     /// Before the edit for a removed line, and after it for any other.
     number: u32,
@@ -33,7 +33,8 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn of(line: &'a Line) -> Self {
-        Self { sign: line.role.sign(), number: line.number, text: &line.text, focus: line.focus.clone() }
+        let focus = if line.role == Role::Anchor { 0..0 } else { line.focus.clone() };
+        Self { sign: line.role.sign(), number: line.number, text: &line.text, focus }
     }
 }
 
@@ -185,7 +186,6 @@ fn push_run(runs: &mut String, text: &str, bytes: Range<usize>, letter: char) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Role;
 
     #[test]
     fn a_diff_is_coloured_and_marks_only_the_tokens_that_changed() {

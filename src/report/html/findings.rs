@@ -44,6 +44,9 @@ struct FindingJson<'a> {
     headline: String,
     changed: &'a Place,
     missed: &'a Place,
+    /// The lines by which the headline names those two.
+    changed_line: u32,
+    missed_line: u32,
     changed_now: Option<&'a Place>,
     /// The first few other places that have the edit, and how many there are.
     got: (&'a [Place], usize),
@@ -131,6 +134,8 @@ impl<'a> FindingJson<'a> {
             headline: headline(finding),
             changed: &finding.changed,
             missed: &finding.missed,
+            changed_line: finding.changed_line(),
+            missed_line: finding.missed_line(),
             changed_now: finding.changed_now.as_ref(),
             got: (named_places(finding), finding.got.len()),
             made: &finding.made,

@@ -6,7 +6,7 @@
  */
 
 /** @type {Record<string, string>} */
-const SIGN_STYLES = { "-": "removed", "+": "added", "!": "lacking", "\\": "remark", "≠": "differs" };
+const SIGN_STYLES = { "-": "removed", "+": "added", "!": "lacking", ">": "anchor", "\\": "remark", "≠": "differs" };
 
 /**
  * Reads runs such as `4pk` as lengths and letters.
@@ -79,7 +79,7 @@ function codeRow({ indent, text, colours, marks }, numbers, sign, style = SIGN_S
   return el(
     `div.line.${style}`,
     numbers.map((lineNumber) => el("span.gutter", lineNumber)),
-    el("span.sign", { "-": "−", "\\": "⋮" }[sign] ?? sign),
+    el("span.sign", { "-": "−", ">": "▸", "\\": "⋮" }[sign] ?? sign),
     set(el("code", el("span.indent", " ".repeat(indent)), ...parts), { "--indent": indent }),
   );
 }

@@ -10,7 +10,11 @@ function editBesideCopy(finding) {
     codePanel(
       [el("strong", lacks), missedLabel(finding)],
       excerptView(copy),
-      copy.signs.includes("!") && el("p.key", el("b", "!"), " where the edit would apply"),
+      el(
+        "p.key",
+        copy.signs.includes("!") && el("span", el("b", "!"), " the edit would change this line"),
+        copy.signs.includes(">") && el("span", el("b", "▸"), " the edit would add lines here"),
+      ),
     ),
   );
 }

@@ -27,32 +27,19 @@ function openTally({ open }, least = "note") {
 }
 
 /**
- * A place, starting at the first line that its excerpt marks. Added lines count before removed ones,
- * whose numbers are from before the edit.
- * @param {Place} place
- * @param {Excerpt} excerpt
- * @returns {Place}
- */
-function markedPlace(place, { signs, numbers }) {
-  const at = [..."!+-"].map((sign) => signs.indexOf(sign)).find((found) => found >= 0);
-  const line = at === undefined ? place.start_line : numbers[at];
-  return { ...place, start_line: line, end_line: Math.max(line, place.end_line) };
-}
-
-/**
  * The line that lacks the edit, as `path:line`.
  * @param {Finding} finding
  */
-function missedLabel({ missed, copy }) {
-  return pathLabel(missed.path, markedPlace(missed, copy).start_line);
+function missedLabel({ missed, missed_line }) {
+  return pathLabel(missed.path, missed_line);
 }
 
 /**
  * The same for the edit.
  * @param {Finding} finding
  */
-function changedLabel({ changed, edit }) {
-  return pathLabel(changed.path, markedPlace(changed, edit).start_line);
+function changedLabel({ changed, changed_line }) {
+  return pathLabel(changed.path, changed_line);
 }
 
 /**
@@ -145,9 +132,10 @@ function findingList({ kind, findings: { listed, cut } }) {
     // A search looks through every state, until one is chosen.
     const wanted = state.read(settings, words && "any");
     /** @param {Finding} finding */
-    const isFound = ({ id, headline, missed, changed, copy, edit, made, closed, accepted }) => {
+    const isFound = ({ id, headline, missed, changed, changed_line, made, closed, accepted }) => {
       const moments = [made, closed].flatMap((one) => (one ? [one.subject, one.commit, one.release] : []));
-      const places = [missed, changed, markedPlace(missed, copy), markedPlace(changed, edit)];
+      // A removed line has its number from before the edit, which may lie outside the edited place.
+      const places = [missed, changed, { ...changed, start_line: changed_line, end_line: changed_line }];
       return matches(words, [id, headline, accepted, ...moments], places);
     };
     return listed.filter(

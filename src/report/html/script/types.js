@@ -26,6 +26,8 @@
  * @property {string} headline
  * @property {Place} changed
  * @property {Place} missed
+ * @property {number} changed_line The line by which the headline names the edit.
+ * @property {number} missed_line
  * @property {?Place} changed_now The edited function, as it is now.
  * @property {[Place[], number]} got The first few other places that have the edit, and how many there are.
  * @property {Moment} made
