@@ -63,9 +63,13 @@ impl<'a> Outcome<'a> {
         commits
     }
 
+    /// Whether a commit fails the gate.
+    pub fn fails_on(&self, commit: &UpstreamCommit) -> bool {
+        commit.is_open() && self.fail_on.is_some_and(|least| commit.level >= least)
+    }
+
     pub fn passes(&self) -> bool {
-        self.fail_on
-            .is_none_or(|least| self.commits().iter().all(|commit| !commit.is_open() || commit.level < least))
+        !self.commits().iter().any(|commit| self.fails_on(commit))
     }
 }
 

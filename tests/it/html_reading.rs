@@ -7,14 +7,14 @@ use crate::code::{copy, other};
 use crate::html::{LEAK, assert_quiet, project, report};
 use crate::support::Repo;
 
-const PHONE: u32 = 390;
+pub const PHONE: u32 = 390;
 const FOCUS: &str = "document.activeElement";
 
 /// A guard that has nothing to do with [`LEAK`].
 const GUARD: (&str, &str) = ("    flush(", "    if (!buffer)\n        return 0;\n    flush(");
 
 /// The texts of the elements that a selector finds and that are hidden, cut short or off the screen.
-fn unreadable(page: &mut Browser, selector: &str) -> Vec<String> {
+pub fn unreadable(page: &mut Browser, selector: &str) -> Vec<String> {
     assert!(!page.texts(selector).is_empty(), "there is no {selector}");
     let test = "!e.checkVisibility() || e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 0 \
         || e.getBoundingClientRect().right > innerWidth";
@@ -189,7 +189,8 @@ fn a_step_shows_all_that_happened_to_each_copy() {
 
     let id = page.eval("location.hash.split(/[/?]/)[2]");
     let text = repo.stdout(&["show", id.as_str().unwrap()]);
-    for row in ["  A  B  C   D  E\n", "  ●○ ●○ →●○ ○  ○   v1.1", "  ○  ○  ○   ●╯ ●╯  v1.2"] {
+    for row in ["  A  B  C   D  E\n", "  ●○ ●○ →●○ ○  ○   v1.1", "  ○  ○  ○   ●╯ ●╯  v1.2"]
+    {
         assert!(text.contains(row), "{row} in {text}");
     }
     assert_quiet(&mut page);

@@ -12,7 +12,10 @@ mod export;
 mod genealogies;
 #[cfg(unix)]
 mod html;
+#[cfg(unix)]
 mod html_reading;
+#[cfg(unix)]
+mod html_upstream;
 mod languages;
 mod learn;
 mod manual;

@@ -7,11 +7,11 @@ use crate::code::{copy, other};
 use crate::support::Repo;
 
 const END: (&str, &str) = ("+ buffer->used", "+ buffer->used - 1");
-const BOUND: (&str, &str) = ("weight > limit", "weight >= limit");
+pub const BOUND: (&str, &str) = ("weight > limit", "weight >= limit");
 const SCALE: (&str, &str) = ("x < 8", "x < 7");
 
 /// A library with a release, and then four commits on main.
-fn library() -> Repo {
+pub fn library() -> Repo {
     let repo = Repo::new();
     repo.write("xml.c", open("xml_open")).write("sum.c", copy("sum")).release("v0.9");
     repo.write("sum.c", copy("sum") + &other("grid")).release("v1.0");

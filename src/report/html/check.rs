@@ -1,4 +1,4 @@
-//! The page of a check, or of a comparison with upstreams.
+//! The page of a check.
 
 use std::io::{self, Write};
 
@@ -9,7 +9,7 @@ use super::page;
 use crate::model::{Level, passes};
 use crate::report::check::{Outcome, scope, unchecked};
 use crate::report::risk::NewGroup;
-use crate::report::{tally, upstream};
+use crate::report::tally;
 use crate::source::Source;
 
 #[derive(Serialize)]
@@ -52,37 +52,6 @@ pub fn check(out: &mut dyn Write, source: &Source, outcome: &Outcome<'_>, flags:
         omissions: check.unchecked.iter().map(unchecked).chain(tally::omissions(&check.tally)).collect(),
         findings: FindingsJson::new(&check.findings, &[], accepted),
         new_groups: new_groups.map(NewGroup::all),
-    };
-    page::write(out, &source.name(), &report)
-}
-
-/// Writes what a tree of `source` lacks of its upstreams as the same page.
-pub fn upstream(
-    out: &mut dyn Write,
-    source: &Source,
-    outcome: &upstream::Outcome<'_>,
-    flags: &str,
-) -> io::Result<()> {
-    let upstream::Outcome { target, upstreams, ref findings, accepted, fail_on } = *outcome;
-    let names: Vec<&str> = upstreams.iter().map(|it| it.name.as_str()).collect();
-    let is_own = upstreams.iter().all(|it| it.forge == source.web_url());
-    let report = CheckJson {
-        // The page links commits and files to one forge.
-        forge: source.web_url().filter(|_| is_own),
-        flags,
-        base: &names.join(", "),
-        target,
-        scope: upstream::summary(outcome).join(" ").trim_end_matches('.').to_owned(),
-        changed_files: outcome.commits().len(),
-        fail_on,
-        passed: outcome.passes(),
-        patch: patch_text(
-            findings.iter().filter(|finding| fail_on.is_some_and(|least| finding.level >= least)),
-        ),
-        notices: &[],
-        omissions: Vec::new(),
-        findings: FindingsJson::new(findings, &[], accepted),
-        new_groups: None,
     };
     page::write(out, &source.name(), &report)
 }

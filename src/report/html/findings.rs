@@ -72,6 +72,11 @@ struct PatchJson {
 impl<'a> FindingsJson<'a> {
     /// Each list is given best first. Where not all fit, notes give way first.
     pub fn new(open: &'a [Finding], late: &'a [Finding], accepted: &'a [Finding]) -> Self {
+        Self::within(BYTES, open, late, accepted)
+    }
+
+    /// The same for a page that has room for this many bytes of them.
+    pub fn within(bytes: usize, open: &'a [Finding], late: &'a [Finding], accepted: &'a [Finding]) -> Self {
         let lists =
             [(FindingState::Open, open), (FindingState::Late, late), (FindingState::Accepted, accepted)];
         let mut all: Vec<_> = lists
@@ -79,7 +84,7 @@ impl<'a> FindingsJson<'a> {
             .flat_map(|&(state, list)| list.iter().map(move |finding| (state, finding)))
             .collect();
         all.sort_by_key(|(_, finding)| finding.level == Level::Note);
-        let mut budget = Budget(BYTES);
+        let mut budget = Budget(bytes);
         let (listed, rest) =
             all.split_at(all.iter().take_while(|(_, one)| budget.affords(cost(one))).count());
         let levels = [Level::Note, Level::Warning, Level::Error];

@@ -9,10 +9,12 @@ mod learn;
 mod page;
 mod scan;
 mod steps;
+mod upstream;
 
-pub use check::{check, upstream};
+pub use check::check;
 pub use learn::{evaluation, selection};
 pub use scan::scan;
+pub use upstream::upstream;
 
 /// The bytes that one part of a page may still take. The parts' budgets keep a page under 10 MB.
 struct Budget(usize);

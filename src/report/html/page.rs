@@ -34,6 +34,8 @@ const SCRIPT: &[&str] = &[
     include_str!("script/findings.js"),
     include_str!("script/finding.js"),
     include_str!("script/check.js"),
+    include_str!("script/upstream.js"),
+    include_str!("script/commit.js"),
     include_str!("script/tree.js"),
     include_str!("script/overview.js"),
     include_str!("script/genealogies.js"),

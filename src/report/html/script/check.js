@@ -4,6 +4,22 @@
 const FEW_FAILURES = 4;
 
 /**
+ * @param {?Level} failOn
+ * @param {boolean} passed
+ */
+function gateTag(failOn, passed) {
+  return failOn && (passed ? tag("✓ passed", "good") : tag("✕ failed", "bad"));
+}
+
+/**
+ * What a gate fails on, in words.
+ * @param {Level} failOn
+ */
+function gateLevel(failOn) {
+  return failOn === "error" ? "an error" : `a ${failOn} or worse`;
+}
+
+/**
  * @param {CheckReport} report
  * @returns {View}
  */
@@ -13,13 +29,12 @@ function checkView(report) {
   const least = passed || !fail_on ? "warning" : fail_on;
   const urgent = open.filter(({ level }) => LEVELS.indexOf(level) >= LEVELS.indexOf(least));
   urgent.sort((a, b) => LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level));
-  const gate = fail_on && (passed ? tag("✓ passed", "good") : tag("✕ failed", "bad"));
   const tasks = urgent.map((finding) => findingTask(report, [finding], "", urgent.length === 1 && passed));
   const list =
     findings.listed.length > urgent.length || urgent.length > FEW_FAILURES ? findingList(report) : undefined;
   const content = [
     heading(
-      [gate, el("span", el("b", report.target), " against ", el("b", report.base))],
+      [gateTag(fail_on, passed), el("span", el("b", report.target), " against ", el("b", report.base))],
       checkTitle(report),
       checkLead(report),
     ),
@@ -55,7 +70,7 @@ function checkLead({ findings, passed, fail_on, scope }) {
     `${capitalised(scope)}. `,
     accepted > 0 &&
       `${count(accepted, "copy")} ${accepted > 1 ? "still hold" : "still holds"} the old code, and ${accepted > 1 ? "are" : "is"} accepted. `,
-    fail_on && `The gate fails on ${fail_on === "error" ? "an error" : `a ${fail_on} or worse`}.`,
+    fail_on && `The gate fails on ${gateLevel(fail_on)}.`,
   ];
 }
 
@@ -87,7 +102,7 @@ function remedySection({ patch, flags }, failing) {
     section(
       "Or accept the copies",
       failing.length > 1 && "Keep only the ids of those that are right as they are.",
-      acceptForm(failing, flags),
+      acceptForm(failing.map(({ id }) => id).join(" "), flags),
     ),
   );
 }

@@ -6,7 +6,14 @@
  */
 
 /** @type {Record<string, string>} */
-const SIGN_STYLES = { "-": "removed", "+": "added", "!": "lacking", ">": "anchor", "\\": "remark", "≠": "differs" };
+const SIGN_STYLES = {
+  "-": "removed",
+  "+": "added",
+  "!": "lacking",
+  ">": "anchor",
+  "\\": "remark",
+  "≠": "differs",
+};
 
 /**
  * Reads runs such as `4pk` as lengths and letters.

@@ -20,6 +20,14 @@ function editBesideCopy(finding) {
 }
 
 /**
+ * @param {Finding} finding
+ * @param {boolean} open
+ */
+function foldedCode(finding, open) {
+  return set(el("details", el("summary", "The code"), editBesideCopy(finding)), { open });
+}
+
+/**
  * A commit with its subject, release and date, as far as they are known.
  * @param {?string} forge
  * @param {Moment} moment
@@ -49,7 +57,6 @@ function commitKey({ changed, made }) {
 function findingTask({ forge }, [finding, ...others], page, withCode) {
   const { id, level, headline, reasons, made, days } = finding;
   const target = itemAddress(page, id);
-  const code = set(el("details", el("summary", "The code"), editBesideCopy(finding)), { open: withCode });
   const edited = momentView(forge, made);
   return el(
     "li",
@@ -62,12 +69,12 @@ function findingTask({ forge }, [finding, ...others], page, withCode) {
       days ? `, ${duration(days)} before the tip.` : edited && ".",
       others.length > 0 && ` That commit missed ${count(others.length, "more place")}.`,
     ),
-    code,
+    foldedCode(finding, withCode),
   );
 }
 
 /**
- * @param {ScanReport | CheckReport} report
+ * @param {FindingsReport} report
  * @param {string} id
  * @returns {View}
  */
@@ -78,13 +85,24 @@ function findingView(report, id) {
   const { state, made, closed, days, genealogy, changed_now } = finding;
   const list = findingList(report);
   const { back, pager } = listTrail(list, finding, { state });
+  const commit = report.kind === "upstream" && commitOf(report, finding);
+  const forge = report.kind === "upstream" ? null : report.forge;
   const sameCommit = listed.filter((one) => one !== finding && commitKey(one) === commitKey(finding));
   const content = [
     heading([back, el("code", id), levelTag(finding.level), stateTag(state), pager], prose(finding.headline)),
     state === "accepted" && el("p.verdict", el("b", "Accepted: "), finding.accepted),
     facts([
       [state === "open" ? "To fix" : "The copy", missedLabel(finding)],
-      ["Edited in", momentView(report.forge, made)],
+      [
+        "Edited in",
+        commit
+          ? [
+              link(address(`/${commit.id}`), shortCommit(commit.id), " ", commit.subject),
+              " ",
+              commitStateTag(commit),
+            ]
+          : momentView(forge, made),
+      ],
       [
         "The edited function now",
         changed_now &&
@@ -92,7 +110,7 @@ function findingView(report, id) {
           changed_now.path !== finding.changed.path &&
           pathLabel(changed_now.path, changed_now.start_line),
       ],
-      ["Caught up in", closed && momentView(report.forge, closed)],
+      ["Caught up in", closed && momentView(forge, closed)],
       [closed ? "Stood for" : "Has stood for", days !== null && duration(days)],
       ["Genealogy", report.kind === "scan" && genealogy && genealogyLink(report, genealogy, made.release)],
     ]),
@@ -108,7 +126,7 @@ function findingView(report, id) {
         section(
           "If the copy is right as it is",
           "Record why, and it is no longer open.",
-          acceptForm([finding], report.flags),
+          acceptForm(id, report.flags),
         ),
     ),
     state === "open" && patchSection(finding),
@@ -124,19 +142,19 @@ function findingView(report, id) {
 }
 
 /**
- * The command that accepts findings, with the reason that the reader types.
- * @param {Finding[]} findings
+ * The command that accepts something, with the reason that the reader types.
+ * @param {string} what The arguments that name it.
  * @param {string} flags
  */
-function acceptForm(findings, flags) {
+function acceptForm(what, flags) {
   const [reason, text] = [document.createElement("input"), el("code")];
   const copy = copyButton("Copy", () => text.textContent ?? "");
   const input = () => {
     const quoted = `'${reason.value.trim().replaceAll("'", "'\\''")}'`;
-    fill(text, `clonefate accept ${findings.map(({ id }) => id).join(" ")} --reason=${quoted}${flags}`);
+    fill(text, `clonefate accept ${what} --reason=${quoted}${flags}`);
     copy.toggleAttribute("disabled", !reason.value.trim());
   };
-  set(reason, { id: "reason", placeholder: "Why the copy may stay as it is", autocomplete: "off", input });
+  set(reason, { id: "reason", placeholder: "Why the code may stay as it is", autocomplete: "off", input });
   input();
   return el("div.accept", el("label.field", el("span", "Reason"), reason), el("div.command", text, copy));
 }

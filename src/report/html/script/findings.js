@@ -1,4 +1,4 @@
-// The list of missed fixes, for a scan and for a check.
+// The list of missed fixes, for a scan, a check and a comparison with upstream.
 
 /** @type {Level[]} */
 const LEVELS = ["note", "warning", "error"];
@@ -7,6 +7,16 @@ const LEVELS = ["note", "warning", "error"];
 function levelTag(level) {
   if (level === "note") return tag("○ note");
   return level === "error" ? tag("● error", "bad") : tag("▲ warning", "warn");
+}
+
+function levelChoice() {
+  return choice("level", "Level", [
+    ["", "Any"],
+    ["error,warning", "Errors and warnings"],
+    ["error", "Errors"],
+    ["warning", "Warnings"],
+    ["note", "Notes"],
+  ]);
 }
 
 /** @param {Findings} findings */
@@ -95,11 +105,15 @@ function stateTag(state) {
 }
 
 /**
- * @param {ScanReport | CheckReport} report
+ * @param {FindingsReport} report
  * @returns {List<Finding>}
  */
 function findingList({ kind, findings: { listed, cut } }) {
-  const [page, label] = kind === "scan" ? ["fixes", "Missed fixes"] : ["", "Check"];
+  const [page, label] = {
+    scan: ["fixes", "Missed fixes"],
+    check: ["", "Check"],
+    upstream: ["places", "Places"],
+  }[kind];
   /** @type {[string, string][]} */
   const states = [
     ["open", "Open"],
@@ -113,18 +127,15 @@ function findingList({ kind, findings: { listed, cut } }) {
   const search = textField("q", "Search", "A function, path:line, commit or id");
   const path = pathField(listed.map((finding) => finding.missed.path));
   const state = choice("state", "State", [...present, ["any", "Any"]]);
-  const level = choice("level", "Level", [
-    ["", "Any"],
-    ["error,warning", "Errors and warnings"],
-    ["error", "Errors"],
-    ["warning", "Warnings"],
-    ["note", "Notes"],
-  ]);
+  const level = levelChoice();
   const columns = findingColumns(
     page,
     listed.some((finding) => finding.days !== null),
   );
-  const results = filteredRows("missed fix", "the strongest evidence first");
+  const results =
+    kind === "upstream"
+      ? filteredRows("place", "the most needed first")
+      : filteredRows("missed fix", "the strongest evidence first");
 
   /** @param {URLSearchParams} settings */
   const filtered = (settings) => {
@@ -149,8 +160,8 @@ function findingList({ kind, findings: { listed, cut } }) {
   return {
     page,
     label,
-    content: [el("div.filters", search.node, path.node, state.node, level.node), results.node, notes([cut])],
-    update: (settings) => results.show(columns, filtered(settings), settings),
+    content: [el("div.filters", search.node, path.node, state.node, level.node), results.node],
+    update: (settings) => results.show(columns, filtered(settings), settings, cut && prose(cut)),
     rows: (settings) => sortedRows(columns, filtered(settings), settings).rows,
   };
 }

@@ -33,7 +33,7 @@ function genealogyView(report, list, id) {
       ["First in", releaseLabel(report.releases[span[0]])],
       ["Last in", !alive && releaseLabel(report.releases[span[2]])],
       ["Inconsistent steps", number(patterns.inconsistent ?? 0)],
-      ["Risk", risk && [el("b", chance(risk.probability)), " ", el("span.faint", risk.reasons.join("; "))]],
+      ["Risk", risk && [el("b", chance(risk.probability)), ": ", el("span.faint", risk.reasons.join("; "))]],
     ]),
     ...parts.map((part) => part.node),
   ];
@@ -89,7 +89,12 @@ function historySection(report, genealogy, copies) {
     fill(detail, stepView(report, genealogy, copies, chosen));
     picture.scrollLeft = scrolled;
     reveal(picture, byId(`step-${chosen.release}`));
-    picture.addEventListener("scroll", () => (scrolled = picture.scrollLeft));
+    const follow = () => {
+      scrolled = picture.scrollLeft;
+      picture.classList.toggle("scrolled", scrolled > 0);
+    };
+    picture.addEventListener("scroll", follow);
+    follow();
   };
   return {
     node: section("Timeline", "One lane for each copy. Choose a step to see its edits.", card, detail),

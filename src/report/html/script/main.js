@@ -1,6 +1,6 @@
 // Reads the page's data, and starts the views that go with it.
 
-/** @typedef {ScanReport | CheckReport | Evaluation | FeatureSelection} AnyReport */
+/** @typedef {FindingsReport | Evaluation | FeatureSelection} AnyReport */
 
 /**
  * @param {AnyReport} report
@@ -31,6 +31,16 @@ function tabsOf(report) {
       ];
     case "check":
       return [{ page: "", label: "Check", view: (id) => (id ? findingView(report, id) : checkView(report)) }];
+    case "upstream":
+      return [
+        { page: "", label: "Commits", view: (id) => (id ? commitView(report, id) : upstreamView(report)) },
+        {
+          page: "places",
+          label: "Places",
+          count: openCount(report.findings),
+          view: (id) => (id ? findingView(report, id) : placesView(report)),
+        },
+      ];
     case "evaluation":
       return [report, ...(report.honest ? [report.honest] : [])].map((evaluation, at) => ({
         page: at ? evaluation.protocol : "",

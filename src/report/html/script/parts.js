@@ -72,13 +72,18 @@ function pathLabel(path, line) {
   return el("span.path", el("span", folders), el("span", name, line !== undefined && `:${line}`));
 }
 
+/** @param {string} id */
+function shortCommit(id) {
+  return el("code", id.slice(0, 10));
+}
+
 /**
  * A commit's id, linked where its forge is known.
  * @param {?string} forge
  * @param {string} commit
  */
 function commitLink(forge, commit) {
-  const id = el("code", commit.slice(0, 10));
+  const id = shortCommit(commit);
   if (!forge) return id;
   const onBitbucket = /^https:\/\/bitbucket\.org\/|\/projects\/[^/]+\/repos\/[^/]+$/.test(forge);
   const page = onBitbucket ? "commits" : "commit";

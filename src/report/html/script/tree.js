@@ -86,7 +86,8 @@ function treeView(files, settings) {
   /** @type {Column<TreeEntry>[]} */
   const columns = [
     {
-      label: folder || "Folder or file",
+      // A zero-width space lets a long path wrap after its slashes.
+      label: folder.replaceAll("/", "/\u200b") || "Folder or file",
       style: "main",
       cell: ({ path }) => {
         const name = pathLabel(path.slice(folder.length));

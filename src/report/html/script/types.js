@@ -148,6 +148,43 @@
  */
 
 /**
+ * @typedef {object} UpstreamCommit
+ * @property {string} id
+ * @property {number} upstream
+ * @property {string} subject
+ * @property {number} date
+ * @property {"lacking" | "partial" | "present" | "absent"} state
+ * @property {boolean} accepted
+ * @property {Level} level
+ * @property {number} score
+ * @property {string[]} cves
+ * @property {string[]} needs
+ * @property {string[]} follow_ups
+ * @property {[string, string, number][]} places A finding's id, its path and its line.
+ * @property {number} by_hand How many of its places have no patch.
+ * @property {?string} patch
+ */
+
+/**
+ * @typedef {object} UpstreamReport
+ * @property {"upstream"} kind
+ * @property {string} flags
+ * @property {string} target
+ * @property {{name: string, forge: ?string}[]} upstreams
+ * @property {string[]} summary
+ * @property {?Level} fail_on
+ * @property {number} failing How many commits fail the gate.
+ * @property {?string} patch For those commits.
+ * @property {number} by_hand How many of them it does not wholly carry over.
+ * @property {[string, number][]} counts How many commits are in each of COMMIT_STATES, listed or not.
+ * @property {UpstreamCommit[]} commits Most needed first.
+ * @property {?string} cut
+ * @property {Findings} findings
+ *
+ * @typedef {ScanReport | CheckReport | UpstreamReport} FindingsReport
+ */
+
+/**
  * @typedef {Record<"accuracy" | "precision" | "recall" | "f1" | "auc" | "g_mean", ?number>} Scores
  *
  * @typedef {object} TableOverview
