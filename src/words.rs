@@ -24,6 +24,8 @@ pub enum Topic {
     Assertion,
     /// Reporting an error.
     Complaint,
+    /// Marking code as on its way out.
+    Deprecation,
     /// A kind of fault, such as a leak or an overflow.
     Fault,
     Fix,

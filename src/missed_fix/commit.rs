@@ -15,6 +15,8 @@ pub trait CommitReader {
     fn moment(&self) -> Moment;
     /// Its whole message; empty for work that is not committed.
     fn message(&self) -> &str;
+    /// How many source files it touched.
+    fn files(&self) -> usize;
     fn facts(&self) -> Result<&CommitFacts, Error>;
     /// The tokens of the file at a path before and after it.
     fn versions(&self, path: &str) -> Result<[Option<SourceFile>; 2], Error>;
@@ -32,9 +34,7 @@ struct Stretch {
 /// A summary of all that a commit changed.
 #[derive(Debug, Default)]
 pub struct CommitFacts {
-    /// The source files whose tokens it changed.
-    pub files: usize,
-    /// The places where it did.
+    /// The places where it changed tokens.
     pub hunks: usize,
     added: Vec<Stretch>,
     removed: Vec<Stretch>,
@@ -50,13 +50,11 @@ const LEAST_MOVED: usize = 3;
 impl CommitFacts {
     /// Takes in a file that the commit added.
     pub fn add_file(&mut self, file: &SourceFile) {
-        self.files += 1;
         self.added.extend(Stretch::new(file, 0..file.parsed.tokens.ids.len()));
     }
 
     /// Takes in a file that it changed.
     pub fn add_change(&mut self, FileChange { old, new, hunks }: &FileChange, codebase: &Codebase<'_>) {
-        self.files += usize::from(!hunks.is_empty());
         self.hunks += hunks.len();
         let (before, after) = (&old.parsed.tokens, &new.parsed.tokens);
         let mut known: Option<FxHashSet<u32>> = None;

@@ -80,6 +80,8 @@ pub struct Lead {
     pub likeness: f32,
     /// Whether it seems to hold the new tokens and not the old.
     pub has_change: bool,
+    /// Whether it holds the very tokens that the change replaced, and their neighbours.
+    pub holds_old: bool,
 }
 
 /// Gives the tokens of a file in which places are looked for.
@@ -144,8 +146,9 @@ impl<'a> Index<'a> {
         &entries[..entries.partition_point(|entry| (entry >> 32) == u64::from(seed))]
     }
 
-    /// The places that may hold the old code of one hunk, best first, and whether there were too many.
-    pub fn leads(&self, change: &FileChange, hunk: &Hunk) -> (Vec<Lead>, bool) {
+    /// The places that may hold the old code of one hunk, best first, and whether there were too many. There
+    /// are none unless some place is at least so rare.
+    pub fn leads(&self, change: &FileChange, hunk: &Hunk, least_rarity: f32) -> (Vec<Lead>, bool) {
         if is_too_large(hunk) {
             return (Vec::new(), false);
         }
@@ -164,8 +167,8 @@ impl<'a> Index<'a> {
             }
         });
         seeds.sort_by_key(|seed| seed.0.len());
-        let mut votes: Vec<(usize, f32)> = Vec::new();
-        let mut shared = 0;
+        let mut votes: Vec<u64> = Vec::new();
+        let (mut shared, mut most) = (0, 0.0);
         for (hits, offset, closeness) in seeds {
             // A seed that stands once is most likely the changed code itself.
             shared += usize::from(hits.len() > 1);
@@ -174,19 +177,30 @@ impl<'a> Index<'a> {
                 break;
             }
             let worth = closeness * (1.0 + 2.0 * MOST_HITS as f32 / hits.len() as f32).ln();
-            votes
-                .extend(hits.iter().map(|&hit| ((hit as u32 as usize).saturating_add_signed(offset), worth)));
+            most += worth;
+            // The place is in the high half, so that plain numbers are sorted.
+            let place = |hit: u64| (hit as u32 as usize).saturating_add_signed(offset) as u64;
+            votes.extend(hits.iter().map(|&hit| place(hit) << 32 | u64::from(worth.to_bits())));
         }
-        votes.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        if most < least_rarity {
+            return (Vec::new(), false);
+        }
+        votes.sort_unstable();
+        let place = |vote: &u64| (vote >> 32) as usize;
         // Code that was added or dropped in a copy moves the votes of the seeds beyond it.
-        let places = votes.chunk_by(|a, b| b.0 - a.0 <= 3).filter(|votes| votes.len() > 2).map(|votes| {
-            let sum = |votes: &[(usize, f32)]| votes.iter().map(|vote| vote.1).sum::<f32>();
-            let best = votes.chunk_by(|a, b| a.0 == b.0).max_by(|a, b| sum(a).total_cmp(&sum(b)));
-            (best.map_or(0, |votes| votes[0].0), sum(votes), votes.len())
-        });
+        let places =
+            votes.chunk_by(|a, b| place(b) - place(a) <= 3).filter(|votes| votes.len() > 2).map(|votes| {
+                let sum = |votes: &[u64]| votes.iter().map(|&vote| f32::from_bits(vote as u32)).sum::<f32>();
+                let best =
+                    votes.chunk_by(|a, b| place(a) == place(b)).max_by(|a, b| sum(a).total_cmp(&sum(b)));
+                (best.map_or(0, |votes| place(&votes[0])), sum(votes), votes.len())
+            });
         let mut places: Vec<_> =
             places.filter(|&(_, rarity, count)| rarity >= 5.0 || count >= RAREST / 2).collect();
         places.sort_by(|a, b| b.1.total_cmp(&a.1));
+        if places.first().is_none_or(|best| best.1 < least_rarity) {
+            return (Vec::new(), false);
+        }
         let least = places.get(1).map_or(0.0, |second| 0.95 * second.1);
         places.truncate(MOST_LESSER.max(places.partition_point(|place| place.1 >= least)));
         let mut leads: Vec<Lead> =
@@ -245,13 +259,14 @@ impl<'a> Index<'a> {
                 &old.tokens.kinds[around(old, &(hunk.old.start..hunk.old.end.min(hunk.old.start + 8)), 1)],
             )
         };
-        let has_change = !holds(old, &hunk.old)
+        let holds_old = holds(old, &hunk.old);
+        let has_change = !holds_old
             && (holds(new, &hunk.new)
                 || came.is_some_and(|share| share > 0.9)
                 || went.is_some_and(|share| share < 0.3) && !has_old_shape());
         let likeness =
             (shared as f32 / all.max(1) as f32 + 0.1).max(shaped as f32 / (2 * REACH) as f32).min(1.0);
-        Some(Lead { file, token, rarity, likeness, has_change })
+        Some(Lead { file, token, rarity, likeness, has_change, holds_old })
     }
 }
 

@@ -1,8 +1,12 @@
 //! What an edit seems to be for, going by its words, the names of the two places and its commit's message.
 //! These are guesses: they lower a score, and drop no finding.
 
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
 use super::candidate::Candidate;
-use super::signals::{Signal, Signals};
+use super::signals::{CONTEXT, Signal, Signals};
 use super::{CommitFacts, FileChange};
 use crate::edit::{Edit, Part, Revision};
 use crate::model::Fragment;
@@ -176,9 +180,14 @@ pub fn of_names(candidate: &Candidate<'_>, change: &FileChange, message: &str, s
     };
     let (suits_copy, suits_itself) = (only(&went, &came, &other, &own), only(&came, &went, &own, &other));
     let replaces = !edit.delta.removed.is_empty() && !edit.delta.added.is_empty();
+    // What the copy calls the new word is the old word.
+    let is_translation = |(from, to): &(Term, Term)| {
+        counterpart.names.of_term(to).is_some_and(|meaning| meaning.0.id == from.id)
+    };
+    let translates = edit.delta.substitutions().is_some_and(|pairs| pairs.iter().all(is_translation));
     signals.set(
         Signal::Paste,
-        replaces && (suits_copy || (suits_itself && signals.get(Signal::Substitution) > 0.0)),
+        replaces && (suits_copy || translates || (suits_itself && signals.get(Signal::Substitution) > 0.0)),
     );
     signals.set(Signal::OwnWord, suits_itself);
     signals.set(Signal::Opposites, opposites);
@@ -187,6 +196,48 @@ pub fn of_names(candidate: &Candidate<'_>, change: &FileChange, message: &str, s
         || (edit.delta.removed.len() == 1 && edit.delta.added.len() == 1 && edit.delta.terms().all(is_sign))
         || (replaces && edit.delta.is_permutation());
     signals.set(Signal::Direction, opposites && turns);
+}
+
+/// Signals from all the edits that a copy lacks at one place.
+pub fn of_company(candidate: &Candidate<'_>, edits: &[&Edit], signals: &mut Signals) {
+    let (Revision { old, new, .. }, copy) = (candidate.counterpart.revision, candidate.counterpart.copy);
+    let words = |side: fn(&Edit) -> &Vec<Term>| {
+        edits.iter().flat_map(move |&edit| side(edit)).filter(|term| term.op.is_word())
+    };
+    let (went, came) = (words(|it| &it.delta.removed), words(|it| &it.delta.added));
+    signals.set(Signal::Shortens, came.clone().count() < went.count());
+    let has = |syntax: &Syntax, statements: Range<usize>, term: &Term| {
+        let statements = &syntax.statements[statements.start..statements.end.min(syntax.statements.len())];
+        statements.iter().flat_map(|it| &it.terms).any(|it| it.id == term.id)
+    };
+    let fresh = came.clone().filter(|term| !new.is_local(term.id) && !has(old, 0..usize::MAX, term));
+    signals.count(Signal::NewWords, fresh.clone().map(|term| term.id).collect::<FxHashSet<_>>().len());
+    let is_complaint = |term: &Term| speaks_of(new.text(term.token as usize), Topic::Complaint);
+    signals.set(Signal::Complains, came.clone().any(is_complaint));
+    let near = |at: Range<usize>| at.start.saturating_sub(CONTEXT / 2)..at.end + CONTEXT / 2;
+    let site = candidate.site.statement;
+    let only_copy_has = |term: &Term| {
+        term.op != Op::Literal
+            && has(copy, near(site..site + candidate.edit.old.len()), term)
+            && !has(old, near(candidate.edit.old.clone()), term)
+    };
+    signals.set(Signal::HasWords, came.clone().any(only_copy_has));
+    signals.set(Signal::Deprecated, is_deprecated(candidate));
+}
+
+/// Whether the copy's function, or a type round it, is marked as deprecated by an annotation or its comment.
+fn is_deprecated(candidate: &Candidate<'_>) -> bool {
+    let Some(function) = candidate.file.function_at(candidate.token()) else { return false };
+    let (outline, file) = (candidate.file.outline(), &candidate.file.source.parsed);
+    let is_marked = |at: usize| {
+        let (tokens, spans) = (&outline.statements[at].tokens, &file.tokens.spans);
+        let start = tokens.start.checked_sub(1).map(|before| spans[before].end as usize);
+        let heading = start.zip(spans.get(tokens.end.saturating_sub(1)));
+        let text = heading.and_then(|(start, last)| file.text.get(start..last.end as usize));
+        text.is_some_and(|text| speaks_of(text, Topic::Deprecation))
+    };
+    let own = outline.statement_at(function.tokens.start as usize);
+    own < outline.statements.len() && [own].into_iter().chain(outline.ancestors(own)).any(is_marked)
 }
 
 /// Signals from the rest of the commit.
@@ -199,7 +250,6 @@ pub fn of_commit(
 ) {
     let Revision { old, new, .. } = revision;
     let (removed, added) = (&edit.delta.removed, &edit.delta.added);
-    signals.count(Signal::Files, facts.files.saturating_sub(1));
     signals.count(Signal::Hunks, facts.hunks.saturating_sub(1));
     signals.set(Signal::NewName, added.iter().any(|term| facts.is_new(term.id) && !new.is_local(term.id)));
     let renames = edit

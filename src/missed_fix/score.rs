@@ -50,24 +50,9 @@ impl Weights {
         signals.values().fold(self.bias, |sum, (signal, value)| sum + value * self.weight(signal))
     }
 
-    /// About the most that the signals of a place can add, given guesses from its tokens and those of its change.
-    pub(super) fn at_best(&self, likeness: f32, rarity: f32, changed_tokens: usize) -> f32 {
-        use Signal::*;
-        let alike = [Likeness, WeakerSide, SameWords].map(|signal| (signal, likeness));
-        let size = (changed_tokens as f32 / 3.0).ln_1p();
-        let others = [
-            (Statement, 1.0),
-            (Clarity, 1.0),
-            (Coverage, 1.0),
-            (Namesake, 0.7),
-            (Extent, 3.5),
-            (Rarity, rarity.ln_1p()),
-            (Size, size),
-            (Churn, size),
-        ];
-        let kinds = [Guard, Release, Condition].map(|kind| self.weight(kind));
-        alike.into_iter().chain(others).map(|(signal, value)| value * self.weight(signal)).sum::<f32>()
-            + kinds.into_iter().fold(0.0, f32::max)
+    /// What some signals add to the log-odds.
+    pub(super) fn sum(&self, signals: &[(Signal, f32)]) -> f32 {
+        signals.iter().map(|&(signal, value)| value * self.weight(signal)).sum()
     }
 
     /// From 0 to 1, in steps of a thousandth. A finding with a doubt is a note.

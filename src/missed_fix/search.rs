@@ -2,17 +2,19 @@
 
 use std::cell::OnceCell;
 
+use rustc_hash::FxHashSet;
+
 use super::binding::Binding;
 use super::candidate::{Candidate, Trail, company, coverage, is_ignored, places, surroundings};
 use super::change::Versions;
 use super::describe::{Report, place};
+use super::locate::Lead;
 use super::origin::{Fate, Origin};
 use super::score::chance;
 use super::signals::{self, CONTEXT, Signal, Signals};
-use super::{CommitReader, FileChange, Index, Weights, effect, purpose};
+use super::{CommitReader, FileChange, Guess, Index, Weights, effect, purpose};
 use crate::edit::{Edit, Revision, State};
 use crate::model::{Finding, Place, token_id};
-use crate::similarity::Hunk;
 use crate::source::Error;
 use crate::syntax::{Codebase, Lowered, Syntax, function_at};
 
@@ -44,24 +46,21 @@ impl<'a> Finder<'a> {
     /// The copies that lack one of a change's edits.
     pub fn search(&self, change: &FileChange, commit: &dyn CommitReader) -> Result<Found, Error> {
         let mut found = Found::default();
-        let mut trails: Vec<Trail<'_>> = Vec::new();
-        let mut known = Signals::default();
-        purpose::of_message(commit.message(), &mut known);
-        known.set(
-            Signal::Years,
-            commit.moment().days_until(self.date).map_or(0.0, |days| (days as f32 / 365.0).ln_1p()),
+        let guess = Guess::new(
+            (commit.message(), &commit.moment(), commit.files()),
+            self.weights,
+            self.least,
+            self.date,
         );
-        known.count(Signal::Hunks, change.hunks.len().saturating_sub(1));
-        let odds = self.weights.odds(&known);
-        // Lining a place up costs far more than this guess at the best that it could score.
-        let promises = |hunk: &Hunk, likeness: f32, rarity: f32| {
-            chance(odds + self.weights.at_best(likeness, rarity, hunk.old.len() + hunk.new.len()))
-                >= self.least
-        };
-        for hunk in change.hunks.iter().filter(|hunk| promises(hunk, 1.0, 200.0)) {
-            let (mut leads, crowded) = self.index.leads(change, hunk);
-            leads.retain(|lead| lead.has_change || promises(hunk, lead.likeness, lead.rarity));
+        let mut trails: Vec<Trail<'_>> = Vec::new();
+        for hunk in &change.hunks {
+            let Some(least_rarity) = guess.least_rarity(change, hunk) else { continue };
+            let (mut leads, crowded) = self.index.leads(change, hunk, least_rarity);
             found.crowded |= crowded;
+            let own = self.own_place(change, &leads);
+            leads.retain(|lead| {
+                lead.has_change || guess.promises(change, hunk, lead, own == Some((lead.file, lead.token)))
+            });
             trails.extend(leads.iter().any(|lead| !lead.has_change).then_some((hunk, leads)));
         }
         if trails.is_empty() {
@@ -78,12 +77,20 @@ impl<'a> Finder<'a> {
                 versions: &versions,
                 revision: &revision,
                 trails: &trails,
-                known: &known,
+                known: &guess.known,
                 origin: OnceCell::new(),
             };
             found.findings.extend(search.run()?);
         }
         Ok(found)
+    }
+
+    /// The best lead, if it is in the edited file and no place there has the change: the edited code, as it is now.
+    fn own_place(&self, change: &FileChange, leads: &[Lead]) -> Option<(usize, usize)> {
+        let name = change.new.path.rsplit('/').next();
+        let in_file = |lead: &&Lead| self.codebase.files()[lead.file].path.rsplit('/').next() == name;
+        let stands = leads.iter().filter(in_file).any(|lead| lead.has_change);
+        leads.first().filter(in_file).filter(|_| !stands).map(|lead| (lead.file, lead.token))
     }
 }
 
@@ -114,7 +121,7 @@ impl<'a> Search<'a> {
     fn run(&self) -> Result<Vec<Finding>, Error> {
         let mut candidates: Vec<(Candidate<'a>, Vec<Place>)> = Vec::new();
         for edit in self.revision.effective().filter(|edit| !is_ignored(self.revision.new, edit.new.start)) {
-            candidates.extend(self.lacking(edit)?);
+            candidates.extend(self.lacking(edit));
         }
         let odds = |candidate: &Candidate<'_>| {
             (!candidate.signals.has_doubt(), self.finder.weights.odds(&candidate.signals))
@@ -135,6 +142,18 @@ impl<'a> Search<'a> {
             let binding = Binding::new(self.finder.codebase, &self.versions.new, &candidate, &edits);
             binding.signals(&mut signals);
             effect::signals(&candidate, binding.scope_of_copy(), &mut signals);
+            purpose::of_company(&candidate, &edits, &mut signals);
+            // What is left can only lower the score, and needs the commit's other files.
+            if self.finder.weights.score(&signals) < self.finder.least {
+                continue;
+            }
+            purpose::of_commit(
+                self.revision,
+                candidate.edit,
+                self.change,
+                self.commit.facts()?,
+                &mut signals,
+            );
             self.history_of_copy(&candidate, &mut signals)?;
             if self.finder.weights.score(&signals) >= self.finder.least {
                 let report = Report {
@@ -151,123 +170,106 @@ impl<'a> Search<'a> {
         Ok(findings)
     }
 
+    /// Whether a candidate is at another place than the edit's own.
+    fn is_copy(&self, it: &Candidate<'_>) -> bool {
+        self.origin().is_none_or(|origin| !origin.holds(it.edit, it.counterpart.copy, it.site))
+    }
+
     /// The places that lack one edit and may be worth reporting, each with the places that have it.
-    fn lacking(&self, edit: &'a Edit) -> Result<Vec<(Candidate<'a>, Vec<Place>)>, Error> {
-        let Self { finder, change, revision, trails, .. } = *self;
+    fn lacking(&self, edit: &'a Edit) -> Vec<(Candidate<'a>, Vec<Place>)> {
+        let Self { finder, revision, trails, .. } = *self;
         let found = places(finder.codebase, revision, edit, trails, |lead| !lead.has_change);
-        let (mut lacking, mut having): (Vec<_>, Vec<_>) =
+        let (mut lacking, others): (Vec<_>, Vec<_>) =
             found.into_iter().partition(|it| it.verdict.state == State::Lacks);
         // A file's new import or variable serves other edits, and has no place of its own.
         let is_at_top = edit.old.is_empty()
             && revision.new.statements.get(edit.new.start).is_some_and(|it| it.parent.is_none());
         lacking.retain(|it| !is_at_top || it.signals.get(Signal::Declaration) == 0.0);
-        let mut shared = self.known.clone();
-        if !lacking.is_empty() {
-            purpose::of_edit(revision, edit, &mut shared);
+        if lacking.is_empty() {
+            return Vec::new();
         }
+        let mut shared = self.known.clone();
+        // The least that it can be, until the commit's other files are read.
+        shared.count(Signal::Hunks, self.change.hunks.len().saturating_sub(1));
+        purpose::of_edit(revision, edit, &mut shared);
         for candidate in &mut lacking {
             shared.values().for_each(|(signal, value)| candidate.signals.set(signal, value));
             candidate.signals.set(Signal::Coverage, true);
-            candidate.signals.set(Signal::Namesake, true);
         }
         lacking.retain(|it| {
             self.is_hopeful(&it.signals)
                 && !is_ignored(it.counterpart.copy, it.site.statement)
                 && !effect::is_pointless(it)
+                && self.is_copy(it)
         });
         if lacking.is_empty() {
-            return Ok(Vec::new());
+            return Vec::new();
         }
-        let origin = self.origin();
-        let is_copy = |it: &Candidate<'_>| {
-            origin.is_none_or(|origin| !origin.holds(edit, it.counterpart.copy, it.site))
+        let fate = self.origin().map_or(Fate::Gone, |origin| origin.fate(revision, edit));
+        if fate == Fate::Reverted {
+            return Vec::new();
+        }
+        let got = self.having(edit, others);
+        let carried = match got.len() {
+            0 => None,
+            1 => Some("another place has the edit".into()),
+            count => Some(format!("{count} other places have the edit")),
         };
-        lacking.retain(is_copy);
-        let fate =
-            origin.filter(|_| !lacking.is_empty()).map_or(Fate::Gone, |origin| origin.fate(revision, edit));
-        if lacking.is_empty() || fate == Fate::Reverted {
-            return Ok(Vec::new());
-        }
-        having.extend(places(finder.codebase, revision, edit, trails, |lead| lead.has_change));
-        having.retain(|it| {
-            it.verdict.state == State::Has
-                && !it.verdict.statements.is_empty()
-                && it.signals.get(Signal::Likeness) >= 0.6
-                && is_copy(it)
-        });
-        let mut got: Vec<Place> =
-            having.iter().map(|it| place(it.file, it.counterpart.copy, &it.verdict.statements)).collect();
-        got.sort();
-        got.dedup();
-
-        let contents: Vec<(f32, u64)> = lacking
-            .iter()
-            .map(|it| {
-                (it.signals.get(Signal::Likeness), surroundings(it.counterpart.copy, it.site.statement, 4))
-            })
-            .collect();
-        let facts = self.commit.facts()?;
-        for (candidate, &(alike, content)) in lacking.iter_mut().zip(&contents) {
+        let rivals = rivals(&lacking);
+        for (candidate, rivals) in lacking.iter_mut().zip(rivals) {
             let mut signals = std::mem::take(&mut candidate.signals);
-            let mut rivals: Vec<u64> = contents
-                .iter()
-                .filter(|it| it.0 >= alike - RIVAL_MARGIN && it.1 != content)
-                .map(|it| it.1)
-                .collect();
-            rivals.sort_unstable();
-            rivals.dedup();
-            signals.count(Signal::Rivals, rivals.len());
+            signals.count(Signal::Rivals, rivals);
             signals.count(Signal::Carried, got.len());
-            let carried = if got.len() == 1 {
-                "another place has the edit".into()
-            } else {
-                format!("{} other places have the edit", got.len())
-            };
-            signals.explain(Signal::Carried, (!got.is_empty()).then_some(carried));
+            signals.explain(Signal::Carried, carried.clone());
             signals.set(Signal::Reworked, fate == Fate::Reworked);
             signals.set(Signal::Gone, fate == Fate::Gone);
-            signals.set(
-                Signal::SameFile,
-                origin.map_or(&change.new.path, |it| &it.file.source.path) == &candidate.file.source.path,
-            );
-            let function =
-                |syntax: &Syntax, token: usize| function_at(&syntax.file, token).map(|it| it.name.clone());
-            let same_name = function(revision.old, candidate.old_token())
-                == function(candidate.counterpart.copy, candidate.token());
-            signals.set(
-                Signal::SameFunction,
-                same_name && origin.is_some_and(|it| std::ptr::eq(it.syntax, candidate.counterpart.copy)),
-            );
-            let own_place = origin
-                .filter(|it| std::ptr::eq(it.syntax, candidate.counterpart.copy))
-                .map(|it| it.place(edit).start);
-            let is_neighbour = own_place.is_some_and(|at| at.abs_diff(candidate.site.statement) <= CONTEXT);
-            signals.set(Signal::Neighbour, is_neighbour);
-            let is_twin = |at: usize| {
-                revision.old.statements[at].hash
-                    == candidate.counterpart.copy.statements[candidate.site.statement].hash
-            };
-            signals.set(
-                Signal::SetsApart,
-                is_neighbour && signals.get(Signal::Substitution) > 0.0 && edit.old.clone().any(is_twin),
-            );
-            let copy = candidate.counterpart.copy;
-            let own_table = own_place.and_then(|at| signals::table(copy, at.min(copy.statements.len() - 1)));
-            signals.set(
-                Signal::SameTable,
-                own_table.is_some()
-                    && own_table == signals::table(candidate.counterpart.copy, candidate.site.statement),
-            );
-            purpose::of_names(candidate, change, self.commit.message(), &mut signals);
-            purpose::of_commit(revision, edit, change, facts, &mut signals);
+            self.nearness(candidate, &mut signals);
+            purpose::of_names(candidate, self.change, self.commit.message(), &mut signals);
             coverage(candidate, &mut signals);
             candidate.signals = signals;
         }
-        Ok(lacking
-            .into_iter()
-            .filter(|it| self.is_hopeful(&it.signals))
-            .map(|it| (it, got.clone()))
-            .collect())
+        lacking.into_iter().filter(|it| self.is_hopeful(&it.signals)).map(|it| (it, got.clone())).collect()
+    }
+
+    /// The other places that have an edit, among some that were lined up already and those that seem to.
+    fn having(&self, edit: &'a Edit, mut found: Vec<Candidate<'a>>) -> Vec<Place> {
+        found.extend(places(self.finder.codebase, self.revision, edit, self.trails, |lead| lead.has_change));
+        found.retain(|it| {
+            it.verdict.state == State::Has
+                && !it.verdict.statements.is_empty()
+                && it.signals.get(Signal::Likeness) >= 0.6
+                && self.is_copy(it)
+        });
+        let mut got: Vec<Place> =
+            found.iter().map(|it| place(it.file, it.counterpart.copy, &it.verdict.statements)).collect();
+        got.sort();
+        got.dedup();
+        got
+    }
+
+    /// Signals from how near a copy is to the edited code.
+    fn nearness(&self, candidate: &Candidate<'_>, signals: &mut Signals) {
+        let Candidate { edit, site, file, .. } = candidate;
+        let (old, copy) = (self.revision.old, candidate.counterpart.copy);
+        let path = self.origin().map_or(&self.change.new.path, |it| &it.file.source.path);
+        signals.set(Signal::SameFile, *path == file.source.path);
+        let Some(origin) = self.origin().filter(|it| std::ptr::eq(it.syntax, copy)) else { return };
+        let function =
+            |syntax: &Syntax, token: usize| function_at(&syntax.file, token).map(|it| it.name.clone());
+        signals.set(
+            Signal::SameFunction,
+            function(old, candidate.old_token()) == function(copy, candidate.token()),
+        );
+        let own = origin.place(edit).start;
+        let is_neighbour = own.abs_diff(site.statement) <= CONTEXT;
+        signals.set(Signal::Neighbour, is_neighbour);
+        let is_twin = |at: usize| old.statements[at].hash == copy.statements[site.statement].hash;
+        signals.set(
+            Signal::SetsApart,
+            is_neighbour && signals.get(Signal::Substitution) > 0.0 && edit.old.clone().any(is_twin),
+        );
+        let table = signals::table(copy, own.min(copy.statements.len() - 1));
+        signals.set(Signal::SameTable, table.is_some() && table == signals::table(copy, site.statement));
     }
 
     /// Whether the copy's function was there before the commit, and what the commit did to it.
@@ -305,4 +307,17 @@ impl<'a> Search<'a> {
         signals.set(Signal::TouchedCopy, !before.is_empty() && before != after && !is_undone);
         Ok(())
     }
+}
+
+/// For each place, how many others of other content are about as alike.
+fn rivals(places: &[Candidate<'_>]) -> Vec<usize> {
+    let content = |it: &Candidate<'_>| {
+        (it.signals.get(Signal::Likeness), surroundings(it.counterpart.copy, it.site.statement, 4))
+    };
+    let contents: Vec<(f32, u64)> = places.iter().map(content).collect();
+    let count = |&(alike, content): &(f32, u64)| {
+        let rivals = contents.iter().filter(|it| it.0 >= alike - RIVAL_MARGIN && it.1 != content);
+        rivals.map(|it| it.1).collect::<FxHashSet<u64>>().len()
+    };
+    contents.iter().map(count).collect()
 }

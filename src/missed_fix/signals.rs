@@ -76,6 +76,12 @@ pub enum Signal {
     Regrouped,
     /// It gives a number a name.
     NamedNumber,
+    /// It leaves fewer words than it found, as rewrites mostly do and fixes seldom.
+    Shortens,
+    /// The words that it brings into its function.
+    NewWords,
+    /// It brings a word that reports an error.
+    Complains,
 
     /// It uses something that the copy does not have.
     Unbound,
@@ -100,6 +106,10 @@ pub enum Signal {
     Holds,
     /// The edit calls the copy's function.
     CallsCopy,
+    /// It has one of the edit's new words close by, and the edited code had not.
+    HasWords,
+    /// Its function or type is marked as deprecated.
+    Deprecated,
 
     /// The edit mends a careless paste: the old word suits the copy, or the new one only the edited code.
     Paste,
@@ -212,10 +222,12 @@ impl Signal {
             Self::Assertion => "but it only changes an assertion",
             Self::Regrouped => "but it may only put the same code into variables, or take it out",
             Self::NamedNumber => "but it may only give a number a name",
+            Self::Shortens => "but it only shortens the code",
+            Self::Deprecated => "but the copy is deprecated",
             Self::OtherSource => "but the copy's variables get their values in another way",
             Self::Overrides => "but one of the functions overrides the other",
             Self::TestedOtherwise => "but the copy tests the same things in another way",
-            Self::Nearby => "but the copy has something like it nearby",
+            Self::Nearby | Self::HasWords => "but the copy has something like it nearby",
             Self::Paste => "but it may mend a careless paste, and the copy be right",
             Self::OwnWord => "but the edit names something that sets the two apart",
             Self::Opposites | Self::Direction => "but the two functions do opposite things",

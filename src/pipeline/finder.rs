@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Error;
 use super::snapshot::Loader;
 use crate::missed_fix::late::{self, Trace};
-use crate::missed_fix::{self, CommitFacts, CommitReader, FileChange, Finder, Index, Parts, Weights};
+use crate::missed_fix::{self, CommitFacts, CommitReader, FileChange, Finder, Guess, Index, Parts, Weights};
 use crate::model::{Finding, Moment, SourceFile};
 use crate::source::{self, Commit, Entry, Listing};
 use crate::syntax::Codebase;
@@ -82,11 +83,9 @@ pub fn edited_files(commit: &Commit) -> Vec<(&Entry, &Entry)> {
         changes.filter(|it| it.old.is_none()).filter_map(|it| it.new.as_ref()).collect();
     let name = |entry: &Entry| entry.path.rsplit('/').next().unwrap_or_default().to_owned();
     for key in [|entry: &Entry| format!("{:?}", entry.blob), name] {
-        let mut by_key: rustc_hash::FxHashMap<String, &Entry> =
-            deleted.iter().map(|&old| (key(old), old)).collect();
+        let mut by_key: FxHashMap<String, &Entry> = deleted.iter().map(|&old| (key(old), old)).collect();
         let found: Vec<_> = added.iter().filter_map(|&new| Some((by_key.remove(&key(new))?, new))).collect();
-        let taken: rustc_hash::FxHashSet<&str> =
-            found.iter().flat_map(|(old, new)| [&*old.path, &*new.path]).collect();
+        let taken: FxHashSet<&str> = found.iter().flat_map(|(old, new)| [&*old.path, &*new.path]).collect();
         deleted.retain(|entry| !taken.contains(&*entry.path));
         added.retain(|entry| !taken.contains(&*entry.path));
         pairs.extend(found.into_iter().filter(|(old, new)| old.blob != new.blob));
@@ -156,26 +155,11 @@ impl<'a> Search<'a> {
         codebase: &Codebase<'_>,
         work: impl Fn(Job<'a>, &FileChange, &Index<'_>, &dyn CommitReader) -> Result<T, source::Error> + Sync,
     ) -> Result<Vec<T>, Error> {
-        let facts: Vec<OnceLock<CommitFacts>> = jobs
-            .iter()
-            .map(|job| job.commit)
-            .max()
-            .into_iter()
-            .flat_map(|last| 0..=last)
-            .map(|_| OnceLock::new())
-            .collect();
+        let facts: FxHashMap<usize, OnceLock<CommitFacts>> =
+            jobs.iter().map(|job| (job.commit, OnceLock::new())).collect();
         let run = |job: &Job<'a>, change: &FileChange, index: &Index<'_>| {
-            work(
-                *job,
-                change,
-                index,
-                &Reader {
-                    loader: self.loader,
-                    codebase,
-                    commit: &self.commits[job.commit],
-                    facts: &facts[job.commit],
-                },
-            )
+            let (commits, facts) = (&self.commits[job.commit..], &facts[&job.commit]);
+            work(*job, change, index, &Reader { loader: self.loader, codebase, commits, facts })
         };
         let results: Vec<Result<Vec<T>, source::Error>> = if jobs.len() <= FEW_CHANGES {
             let read = |job: &Job<'a>| {
@@ -209,7 +193,17 @@ impl<'a> Search<'a> {
     pub fn run(&self, jobs: &[Job<'a>], files: Vec<SourceFile>, date: Option<i64>) -> Result<Outcome, Error> {
         let complete = |file: &SourceFile| self.loader.complete(file);
         let codebase = Codebase::new(files, &complete);
-        let outcomes = self.each(jobs, &codebase, |job, change, index, commit| {
+        let guess = |commit: &Commit| {
+            Guess::new(
+                (&commit.message, &moment(commit), commit.changes.len()),
+                self.weights,
+                self.least,
+                date,
+            )
+        };
+        let is_hopeful = |job: &Job<'a>| !guess(&self.commits[job.commit]).is_hopeless();
+        let jobs: Vec<Job<'a>> = jobs.par_iter().copied().filter(is_hopeful).collect();
+        let outcomes = self.each(&jobs, &codebase, |job, change, index, commit| {
             let finder =
                 Finder { codebase: &codebase, index, weights: self.weights, least: self.least, date };
             let found = finder.search(change, commit)?;
@@ -234,17 +228,44 @@ impl<'a> Search<'a> {
 struct Reader<'a> {
     loader: &'a Loader<'a>,
     codebase: &'a Codebase<'a>,
-    commit: &'a Commit,
+    /// The commit, and those after it.
+    commits: &'a [Commit],
     facts: &'a OnceLock<CommitFacts>,
+}
+
+impl Reader<'_> {
+    fn commit(&self) -> &Commit {
+        &self.commits[0]
+    }
+
+    /// The path that a file of the tree had right after the commit.
+    fn path_then<'p>(&'p self, mut path: &'p str) -> &'p str {
+        for later in self.commits[1..].iter().rev() {
+            path = moved_from(later, path).map_or(path, |old| &old.path);
+        }
+        path
+    }
+}
+
+/// The file that a commit moved to a path, if it added one there and deleted one with its content or its name.
+fn moved_from<'c>(commit: &'c Commit, path: &str) -> Option<&'c Entry> {
+    let new = commit.changes.iter().find(|it| it.old.is_none() && *it.path == *path)?.new.as_ref()?;
+    let mut deleted = commit.changes.iter().filter(|it| it.new.is_none()).filter_map(|it| it.old.as_ref());
+    let namesake = deleted.clone().find(|old| old.path.rsplit('/').next() == path.rsplit('/').next());
+    deleted.find(|old| old.blob == new.blob).or(namesake)
 }
 
 impl CommitReader for Reader<'_> {
     fn moment(&self) -> Moment {
-        moment(self.commit)
+        moment(self.commit())
     }
 
     fn message(&self) -> &str {
-        &self.commit.message
+        &self.commit().message
+    }
+
+    fn files(&self) -> usize {
+        self.commit().changes.len()
     }
 
     fn facts(&self) -> Result<&CommitFacts, source::Error> {
@@ -253,13 +274,14 @@ impl CommitReader for Reader<'_> {
         }
         let mut facts = CommitFacts::default();
         let mut edited = BTreeSet::new();
-        for (old, new) in edited_files(self.commit) {
+        for (old, new) in edited_files(self.commit()) {
             if let Some(change) = read_change(self.loader, old, new, None)? {
                 facts.add_change(&change, self.codebase);
                 edited.insert(&new.path);
             }
         }
-        let added = self.commit.changes.iter().filter(|it| it.old.is_none()).filter_map(|it| it.new.as_ref());
+        let added =
+            self.commit().changes.iter().filter(|it| it.old.is_none()).filter_map(|it| it.new.as_ref());
         for entry in added.filter(|entry| !edited.contains(&entry.path)) {
             self.loader.lex(entry)?.iter().for_each(|file| facts.add_file(file));
         }
@@ -268,23 +290,16 @@ impl CommitReader for Reader<'_> {
 
     fn versions(&self, path: &str) -> Result<[Option<SourceFile>; 2], source::Error> {
         let lex = |entry: Option<&Entry>| entry.map_or(Ok(None), |entry| self.loader.lex(entry));
-        if let Some(change) = self.commit.changes.iter().find(|change| *change.path == *path) {
-            let moved = || {
-                edited_files(self.commit).into_iter().find(|(_, new)| *new.path == *path).map(|pair| pair.0)
-            };
-            let same = || {
-                self.commit
-                    .changes
-                    .iter()
-                    .filter_map(|it| it.old.as_ref())
-                    .find(|old| Some(old.blob) == change.new.as_ref().map(|new| new.blob))
-            };
-            return Ok([lex(change.old.as_ref().or_else(moved).or_else(same))?, lex(change.new.as_ref())?]);
-        }
         let in_tree = self.codebase.find(path).map(|at| &self.codebase.files()[at]);
-        let file = match self.commit.id.is_empty() {
+        let path = self.path_then(path);
+        if let Some(change) = self.commit().changes.iter().find(|change| *change.path == *path) {
+            let edited = || edited_files(self.commit()).into_iter().find(|(_, new)| *new.path == *path);
+            let moved = || moved_from(self.commit(), path).or_else(|| Some(edited()?.0));
+            return Ok([lex(change.old.as_ref().or_else(moved))?, lex(change.new.as_ref())?]);
+        }
+        let file = match self.commit().id.is_empty() {
             true => in_tree.cloned(),
-            false => match self.loader.source.entry_at(&self.commit.id, path)? {
+            false => match self.loader.source.entry_at(&self.commit().id, path)? {
                 Some(entry) if in_tree.is_some_and(|file| file.blob == entry.blob) => in_tree.cloned(),
                 entry => lex(entry.as_ref())?,
             },

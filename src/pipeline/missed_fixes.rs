@@ -194,25 +194,13 @@ fn closed_late(search: &Search<'_>, traces: Vec<Trace>) -> Result<Vec<Finding>, 
             .filter_map(|entry| loader.lex(entry).transpose())
             .collect::<Result<Vec<_>, _>>()?;
         tree.sort_by(|a, b| a.path.cmp(&b.path));
-        let search = Search { commits: &commits[first.commit..=first.commit], least: LEAST_SCORE, ..*search };
+        let search = Search { commits: &commits[first.commit..second.commit], ..*search };
         let mut found = search.run(&[Job { commit: 0, file: first.file, old, new }], tree, None)?.findings;
-        // A copy in a file that has moved since only seems to be younger than the edit.
-        let has_moved = || {
-            let deleted = commits[first.commit..second.commit]
-                .iter()
-                .flat_map(|commit| &commit.changes)
-                .filter(|it| it.new.is_none());
-            deleted
-                .filter_map(|it| it.old.as_ref())
-                .any(|old| old.path.rsplit('/').next() == copy.path.rsplit('/').next())
-        };
         let is_mended = |it: &Finding| {
             let meets = |[_, mend]: &[Trace; 2]| {
                 mend.lines.start <= it.missed.end_line && it.missed.start_line < mend.lines.end
             };
-            it.missed.path == copy.path
-                && same.iter().any(meets)
-                && (!it.signals.contains_key("younger") || has_moved())
+            it.missed.path == copy.path && same.iter().any(meets) && !it.signals.contains_key("younger")
         };
         found.retain(is_mended);
         let closed = moment(closing);
