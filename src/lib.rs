@@ -44,6 +44,8 @@ mod words;
 pub use config::Settings;
 
 pub use genealogy::timeline::{Event, Fate, Timeline, timelines};
+#[cfg(fuzzing)]
+pub use missed_fix::trial::trial;
 pub use pipeline::check::{Check, Unchecked, check};
 pub use pipeline::clones::{CloneGroup, TreeClones, TreePairs};
 pub use pipeline::missed_fixes::MissedFixes;

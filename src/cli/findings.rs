@@ -161,6 +161,12 @@ pub fn print(
                 &format!("no safe patch for {} at {}: {why}", finding.id, position(&finding.missed)),
             );
         }
+        let [_, left_out] = patch::compatible(strong);
+        for finding in left_out {
+            let place = position(&finding.missed);
+            let why = "another changes the same lines; apply this one, and run the command again";
+            notice(settings, &format!("left out the patch for {} at {place}: {why}", finding.id));
+        }
         let command = apply_command(source);
         if command != "git apply" && strong.iter().any(|finding| finding.patch.is_some()) {
             notice(settings, &format!("paths start at the project's root, so apply this with `{command}`"));

@@ -56,6 +56,7 @@ pub struct Verdict {
 }
 
 /// A copy that is lined up with a revision's old version.
+#[derive(Clone)]
 pub struct Counterpart<'a> {
     pub revision: &'a Revision<'a>,
     pub copy: &'a Syntax,

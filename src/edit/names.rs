@@ -13,7 +13,7 @@ struct Meaning<'a> {
 }
 
 /// A one-to-one mapping from words and operands, such as `a.b`, to the copy's.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Names<'a> {
     /// By the hash of a node.
     meanings: FxHashMap<u64, Meaning<'a>>,

@@ -6,6 +6,10 @@ use crate::syntax::{Op, Term};
 
 /// How alike two names must be spelt to play the same part in two copies.
 const LEAST_RESEMBLANCE: f64 = 0.5;
+/// How alike an edit's neighbours must be in a sibling that it is said to catch up with.
+const LEAST_AGREEMENT: f32 = 0.6;
+/// An edit with fewer words and operators than this is small.
+const SMALL_EDIT: u32 = 8;
 
 /// Whether a sibling got one of a copy's edits. `before` is the sibling's old version beside the copy's,
 /// and `after` gives the same for its new version.
@@ -34,18 +38,24 @@ pub fn same_edit<'a>(
                 && words_correspond(edit, before, sibling, other)
         }
     };
-    // A rename may rightly touch a statement that the sibling never had.
-    let is_same_rename = || {
-        let renames =
-            |edit: &Edit| edit.delta.substitutions().map(|pairs| pairs[0]).map(|(a, b)| (a.id, b.id));
-        renames(edit).is_some_and(|pair| {
+    // A sweep, such as a rename or a new argument, may rightly touch a statement that the sibling never had.
+    let is_same_sweep = || {
+        let pair = edit.delta.substitutions().map(|pairs| (pairs[0].0.id, pairs[0].1.id));
+        let both_rename = pair.is_some_and(|pair| {
             let mapped = before.names.of_term(&edit.delta.removed[0]).map(|it| it.0.id);
-            let both_rename =
-                ours.renamed.contains(&pair) && sibling.renamed.iter().any(|it| Some(it.0) == mapped);
-            both_rename || sibling.edits.iter().any(|other| renames(other) == Some(pair))
-        }) && before.judge(edit).state != State::Lacks
+            ours.renamed.contains(&pair) && sibling.renamed.iter().any(|it| Some(it.0) == mapped)
+        });
+        let keys = |edit: &Edit| {
+            let is_change = matches!(edit.parts[..], [Part::Changed(..)]);
+            is_change.then(|| {
+                [&edit.delta.removed, &edit.delta.added].map(|it| distinct(it.iter().map(Term::key)))
+            })
+        };
+        let own = keys(edit);
+        (both_rename || own.is_some() && sibling.edits.iter().any(|other| keys(other) == own))
+            && before.judge(edit).state != State::Lacks
     };
-    if sibling.edits.iter().filter(at_place).any(is_twin) || is_same_rename() {
+    if sibling.edits.iter().filter(at_place).any(is_twin) || is_same_sweep() {
         return true;
     }
     if sibling.edits.is_empty() || before.judge(edit).state == State::Has {
@@ -85,18 +95,21 @@ fn words_correspond(edit: &Edit, before: &Counterpart<'_>, sibling: &Revision<'_
         && !added.iter().zip(&theirs).any(|pair| is_other_number(&pair))
 }
 
+/// Sorted, and each once.
+fn distinct(keys: impl Iterator<Item = u32>) -> Vec<u32> {
+    let mut keys: Vec<u32> = keys.collect();
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}
+
 /// What is remembered of an edit, to recognise it when a sibling catches up.
 pub fn mark(revision: &Revision<'_>, edit: &Edit) -> EditMark {
     let gained = edit.parts.iter().filter_map(|part| part.new_place());
-    let sorted = |mut keys: Vec<u32>| {
-        keys.sort_unstable();
-        keys.dedup();
-        keys
-    };
     EditMark {
-        statements: sorted(gained.map(|at| revision.new.statements[at].hash as u32).collect()),
-        removed: sorted(edit.delta.removed.iter().map(Term::key).collect()),
-        added: sorted(edit.delta.added.iter().map(Term::key).collect()),
+        statements: distinct(gained.map(|at| revision.new.statements[at].hash as u32)),
+        removed: distinct(edit.delta.removed.iter().map(Term::key)),
+        added: distinct(edit.delta.added.iter().map(Term::key)),
     }
 }
 
@@ -119,22 +132,36 @@ pub fn repeats(edit: &Edit, sibling: &Counterpart<'_>, verdict: &Verdict, earlie
             |&at: &usize| mark.statements.binary_search(&(sibling.copy.statements[at].hash as u32)).is_ok();
         let in_place =
             verdict.statements.iter().any(gained) || (verdict.statements.is_empty() && edit.new.is_empty());
-        in_place && (all > 0 || moves) && 4 * known >= 3 * all
+        // A large edit holds many small ones by chance.
+        let is_chance =
+            all < SMALL_EDIT && mark.removed.len() + mark.added.len() > 3 * edit.delta.terms().count() + 2;
+        in_place && (all > 0 || moves) && 4 * known >= 3 * all && !is_chance
     };
-    verdict.state == State::Has && !is_commonplace(sibling.revision, edit) && earlier.iter().any(is_it)
+    let is_same_place = || {
+        let all = sibling.revision.old.statements.len();
+        let sides =
+            [edit.old.start.saturating_sub(2)..edit.old.start, edit.old.end..(edit.old.end + 2).min(all)];
+        let agreed: Vec<f32> = sides.into_iter().flatten().map(|at| sibling.agreement(at)).collect();
+        agreed.iter().sum::<f32>() >= LEAST_AGREEMENT * agreed.len() as f32
+    };
+    verdict.state == State::Has
+        && !is_commonplace(sibling.revision, edit)
+        && earlier.iter().any(is_it)
+        && is_same_place()
 }
 
-/// Whether two copies may well get an edit by chance: it keeps behaviour, touches only a signature, or names
-/// nothing but local variables and changes no test or value.
+/// Whether two copies may well get an edit by chance: it keeps behaviour, touches only a signature or a modifier,
+/// or names nothing but local variables and changes no test or value.
 fn is_commonplace(revision: &Revision<'_>, edit: &Edit) -> bool {
     let Revision { old, new, .. } = revision;
     let in_signature = |part: &Part| part.old().is_some_and(|at| old.is_signature(at));
+    let is_named = |term: &Term| term.op.is_word() && term.op != Op::Literal;
     let says_something =
-        |term: &Term| term.op.is_word() && !term.in_type && !old.is_local(term.id) && !new.is_local(term.id);
+        |term: &Term| is_named(term) && !term.in_type && !old.is_local(term.id) && !new.is_local(term.id);
     match edit.kind {
         None => true,
-        Some(_) if edit.parts.iter().all(in_signature) => {
-            !edit.delta.terms().any(|term| term.op.is_word()) || edit.delta.terms().count() < 2
+        Some(kind) if kind == EditKind::Width || edit.parts.iter().all(in_signature) => {
+            !edit.delta.terms().any(is_named) || edit.delta.terms().count() < 2
         }
         Some(EditKind::Addition | EditKind::Removal | EditKind::Replacement) => {
             !edit.delta.terms().any(says_something)

@@ -84,15 +84,16 @@ impl Common {
 
 /// The rounds of matching, each with the share of real tokens that it asks for. The less two
 /// fragments' places have in common, the more their code must. A function that was rewritten in
-/// place comes last, so that code which moved out of it is followed first.
-const ROUNDS: [(Common, f64); 7] = [
+/// place comes late, so that code which moved out of it nearly as it was is followed first.
+const ROUNDS: [(Common, f64); 8] = [
     (Common::Place, 0.5),
     (Common::FileName, 0.5),
     (Common::Nothing, 1.0),
     (Common::Name, 0.6),
-    (Common::File, 0.65),
+    (Common::File, 0.85),
     (Common::Nothing, 0.85),
     (Common::Place, 0.0),
+    (Common::File, 0.65),
 ];
 
 /// Matches the fragments of two snapshots. Either may hold only the files that differ.

@@ -23,6 +23,8 @@ mod purpose;
 mod score;
 mod search;
 mod signals;
+#[cfg(any(test, fuzzing))]
+pub mod trial;
 pub mod upstream;
 pub mod vendored;
 

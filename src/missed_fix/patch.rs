@@ -367,7 +367,9 @@ fn verify(
     aliases: &Aliases,
 ) -> Option<()> {
     let copy = counterpart.copy;
-    let mut file = crate::parse::lex(copy.file.language, patched.as_bytes()).ok()?;
+    let mut file =
+        crate::parse::lex(copy.file.language, patched.as_bytes(), aliases.is_empty().then_some(&copy.file))
+            .ok()?;
     aliases.apply(&mut file);
     let end = (copy.tokens.end + file.tokens.ids.len()).checked_sub(copy.file.tokens.ids.len())?;
     let after = match copy.is_function {

@@ -53,6 +53,9 @@ pub struct Standing {
     brought: FxHashSet<u64>,
     /// Those that its edits change or use, and that the tree does not have.
     relied_on: FxHashSet<u64>,
+    /// For each lacking edit that may change behaviour, the statements that it changes and that the tree has
+    /// only something like.
+    unsure: Vec<Vec<u64>>,
 }
 
 /// Judges upstream's changes against a tree.
@@ -107,6 +110,7 @@ impl Judge<'_> {
                     .or_else(|| Origin::find(codebase, &versions.new, new))
             })
             .flatten();
+        let lined_up = own.as_ref().map(|own| (own, Counterpart::whole(revision, own.syntax)));
         let later = std::cell::OnceCell::new();
         let mut told: Vec<*const Edit> = Vec::new();
         for edit in edits {
@@ -128,17 +132,16 @@ impl Judge<'_> {
                     .filter(|it| !new.is_function && edit.parts.contains(&Part::Added(it.statement)))
                     .map(|it| u64::from(it.name)),
             );
-            let candidate = own.as_ref().and_then(|own| {
-                let counterpart = Counterpart::whole(revision, own.syntax);
+            let candidate = lined_up.as_ref().and_then(|(own, counterpart)| {
                 let verdict = counterpart.judge(edit);
-                let signals = signals::of_place(&counterpart, edit, &verdict);
+                let signals = signals::of_place(counterpart, edit, &verdict);
                 let is_sure = verdict.state == State::Has
                     || LEAST_LIKENESS.iter().all(|&(signal, least)| signals.get(signal) >= least);
                 Some(Candidate {
                     edit,
                     file: own.file,
                     site: verdict.site.filter(|_| is_sure)?,
-                    counterpart,
+                    counterpart: counterpart.clone(),
                     verdict,
                     signals,
                 })
@@ -151,7 +154,7 @@ impl Judge<'_> {
                 .filter(|term| matches!(term.op, Op::Name | Op::Field) && !new.is_local(term.id));
             standing.relied_on.extend(
                 unknown
-                    .filter(|term| state != State::Has && codebase.mentioning(term.id).is_empty())
+                    .filter(|term| state != State::Has && !codebase.mentions(term.id))
                     .map(|term| u64::from(term.id)),
             );
             let Some(mut candidate) = candidate.filter(|_| state == State::Lacks) else {
@@ -181,6 +184,19 @@ impl Judge<'_> {
             binding.signals(&mut signals);
             effect::signals(&candidate, binding.scope_of_copy(), &mut signals);
             standing.tallies[class][LACKING].add(weight);
+            if class == 0 {
+                let is_held = |at: usize| {
+                    candidate.counterpart.agreement(at) == 1.0
+                        && old.statements[at].parent.is_none_or(|parent| {
+                            let theirs = candidate.counterpart.alignment.get(at);
+                            let theirs =
+                                theirs.and_then(|to| candidate.counterpart.copy.statements[to].parent);
+                            candidate.counterpart.alignment.get(parent) == theirs
+                        })
+                };
+                let changed = edit.parts.iter().filter_map(|part| part.old());
+                standing.unsure.push(changed.filter(|&at| !is_held(at)).map(|at| key(old, at)).collect());
+            }
             if class == 0 && (fate == Fate::Reworked || signals.get(Signal::Holds) > 0.0) {
                 standing.in_doubt += weight;
             }
@@ -249,6 +265,26 @@ impl Standing {
         self.new_functions += other.new_functions;
         self.brought.extend(other.brought);
         self.relied_on.extend(other.relied_on);
+        self.unsure.extend(other.unsure);
+    }
+
+    /// Makes each commit absent that only mends what an earlier one brought and the tree does not have. The
+    /// commits are in upstream's order.
+    pub fn pass_over_later_faults(commits: &mut [Self]) {
+        let mut later: FxHashSet<u64> = FxHashSet::default();
+        for commit in commits {
+            let mends = |keys: &Vec<u64>| keys.iter().any(|key| later.contains(key));
+            if commit.state() == CommitState::Lacking
+                && !commit.unsure.is_empty()
+                && commit.unsure.iter().all(mends)
+            {
+                commit.relied_on.extend(commit.unsure.concat());
+                (commit.tallies, commit.findings) = Default::default();
+            }
+            if commit.state() != CommitState::Present {
+                later.extend(&commit.brought);
+            }
+        }
     }
 
     /// The edits that may change behaviour decide, and the others only where the tree has the code of none.

@@ -208,6 +208,8 @@ pub struct ParsedFile {
     pub directives: Vec<Range<u32>>,
     /// The token ranges of tests that stand among other code, such as Rust's `#[cfg(test)]` modules.
     pub tests: Vec<Range<u32>>,
+    /// Whether something in it starts like a literal and is never closed.
+    pub(crate) has_open_literal: bool,
     /// How many parts of the file could not be parsed.
     pub errors: u32,
 }

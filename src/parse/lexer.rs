@@ -2,24 +2,27 @@
 
 use super::limits::Skip;
 use super::literal::{self, Literals};
+use super::reuse::Reuse;
 use super::scanner::{Lexed, Scanner};
 use super::{indent, jsx};
 use crate::language::{Language, Start};
-use crate::model::{Kind, Tokens, token_id};
+use crate::model::{Kind, ParsedFile, Tokens, token_id};
 
-pub fn lex(language: &Language, text: &str) -> Result<Lexed, Skip> {
+/// An earlier version of the file only makes it quicker.
+pub fn lex(language: &Language, text: &str, earlier: Option<&ParsedFile>) -> Result<Lexed, Skip> {
     let rules = &language.profile.tokens;
     let mut lexer = Lexer {
         scanner: Scanner::new(language, text),
         markup: jsx::Markup::default(),
         literals: Literals::new(rules, text.as_bytes()),
         directive: None,
+        reuse: earlier.and_then(|earlier| Reuse::new(earlier, language)),
     };
     lexer.run();
     if lexer.literals.gave_up() {
         return Err(Skip::Unclosed);
     }
-    let mut lexed = lexer.scanner.out;
+    let mut lexed = Lexed { has_open_literal: lexer.literals.reached_end, ..lexer.scanner.out };
     if rules.indentation {
         indent::add_structure(language, text, &mut lexed);
     }
@@ -37,6 +40,7 @@ struct Lexer<'a> {
     literals: Literals<'a>,
     /// The first token of the directive that is being read.
     directive: Option<u32>,
+    reuse: Option<Reuse<'a>>,
 }
 
 impl Lexer<'_> {
@@ -49,7 +53,8 @@ impl Lexer<'_> {
                 Start::LineEnd => {
                     self.scanner.line += 1;
                     self.end_directive();
-                    literal::blanks_end(bytes, at + 1)
+                    let start = literal::blanks_end(bytes, at + 1);
+                    self.reuse.as_mut().map_or(start, |reuse| reuse.take(&mut self.scanner, start))
                 }
                 Start::Word => self.word(at),
                 Start::Number => self.scanner.literal(at, literal::number_end(bytes, at, self.scanner.rules)),

@@ -13,11 +13,13 @@ pub struct Literals<'a> {
     bytes: &'a [u8],
     /// The bytes left to look at. Failed scans are repeated, and this keeps their sum linear.
     budget: usize,
+    /// Whether some scan ran into the end of the file.
+    pub reached_end: bool,
 }
 
 impl<'a> Literals<'a> {
     pub fn new(rules: &'a TokenRules, bytes: &'a [u8]) -> Self {
-        Self { rules, bytes, budget: 16 * bytes.len() + (1 << 16) }
+        Self { rules, bytes, budget: 16 * bytes.len() + (1 << 16), reached_end: false }
     }
 
     pub fn gave_up(&self) -> bool {
@@ -26,6 +28,7 @@ impl<'a> Literals<'a> {
 
     fn look(&mut self, at: usize) -> Option<u8> {
         self.budget = self.budget.checked_sub(1)?;
+        self.reached_end |= at >= self.bytes.len();
         self.bytes.get(at).copied()
     }
 
@@ -132,6 +135,7 @@ impl<'a> Literals<'a> {
         let rest = &self.bytes[from..];
         let found = memmem::find(rest, text);
         self.budget = self.budget.saturating_sub(found.unwrap_or(rest.len()) + text.len());
+        self.reached_end |= found.is_none();
         found.map(|length| from + length + text.len())
     }
 

@@ -32,6 +32,7 @@ mod lexer;
 mod limits;
 mod literal;
 mod outline;
+mod reuse;
 mod scanner;
 mod shape;
 mod signature;
@@ -69,9 +70,20 @@ impl Parser {
         Self { granularity, cache: cache::Cache::default() }
     }
 
-    /// A file's tokens and fragments. A C file that holds C++ is parsed as C++.
+    #[cfg(any(test, fuzzing))]
     pub fn parse(&self, language: LanguageId, bytes: &[u8]) -> Result<ParsedFile, Skip> {
-        let mut file = tokenize(language, bytes)?;
+        self.parse_version(language, bytes, None)
+    }
+
+    /// A file's tokens and fragments. A C file that holds C++ is parsed as C++. An earlier version of the
+    /// file only makes it quicker.
+    pub fn parse_version(
+        &self,
+        language: LanguageId,
+        bytes: &[u8],
+        earlier: Option<&ParsedFile>,
+    ) -> Result<ParsedFile, Skip> {
+        let mut file = tokenize(language, bytes, earlier)?;
         self.complete(&mut file)?;
         Ok(file)
     }
@@ -84,10 +96,10 @@ impl Parser {
     }
 }
 
-/// What [`Parser::parse`] gives, without fragments and errors. It runs tree-sitter only on a file
+/// What [`Parser::parse_version`] gives, without fragments and errors. It runs tree-sitter only on a file
 /// with a `clonefate:ignore` comment, whose reach depends on where the functions are.
-pub fn lex(language: LanguageId, bytes: &[u8]) -> Result<ParsedFile, Skip> {
-    let mut file = tokenize(language, bytes)?;
+pub fn lex(language: LanguageId, bytes: &[u8], earlier: Option<&ParsedFile>) -> Result<ParsedFile, Skip> {
+    let mut file = tokenize(language, bytes, earlier)?;
     if ignore::needs_functions(&file) {
         Parser::new(Granularity::Function).complete(&mut file)?;
         (file.fragments, file.errors) = (Vec::new(), 0);
@@ -97,7 +109,7 @@ pub fn lex(language: LanguageId, bytes: &[u8]) -> Result<ParsedFile, Skip> {
     Ok(file)
 }
 
-fn tokenize(language: LanguageId, bytes: &[u8]) -> Result<ParsedFile, Skip> {
+fn tokenize(language: LanguageId, bytes: &[u8], earlier: Option<&ParsedFile>) -> Result<ParsedFile, Skip> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(Skip::TooLarge);
     }
@@ -106,12 +118,12 @@ fn tokenize(language: LanguageId, bytes: &[u8]) -> Result<ParsedFile, Skip> {
         return Err(Skip::Binary);
     }
     let mut language = language::get(language);
-    let mut lexed = lexer::lex(language, &text)?;
+    let mut lexed = lexer::lex(language, &text, earlier)?;
     if let Some((dialect, marks)) = language.dialect() {
         let tokens = &lexed.tokens;
         if marks.find(&tokens.ids, &tokens.kinds, &[], 0..tokens.ids.len()).next().is_some() {
             language = dialect;
-            lexed = lexer::lex(language, &text)?;
+            lexed = lexer::lex(language, &text, earlier)?;
         }
     }
     Ok(ParsedFile {
@@ -122,6 +134,7 @@ fn tokenize(language: LanguageId, bytes: &[u8]) -> Result<ParsedFile, Skip> {
         tokens: lexed.tokens,
         comments: lexed.comments,
         directives: lexed.directives,
+        has_open_literal: lexed.has_open_literal,
         fragments: Vec::new(),
         ignored: Vec::new(),
         errors: 0,

@@ -79,8 +79,7 @@ fn run(
     let changed: BTreeSet<&Arc<str>> =
         commits.iter().flat_map(|commit| &commit.changes).map(|change| &change.path).collect();
     let loader = Loader::new(source, settings);
-    let search =
-        Search { loader: &loader, commits: &commits, weights, least: LEAST_SCORE, parts: &missed_fix::whole };
+    let search = Search::new(&loader, &commits, weights, LEAST_SCORE);
     let jobs = search.jobs();
     let files = if jobs.is_empty() { Vec::new() } else { lex_all(&loader, &listing)? };
     let is_read = |path: &str| files.binary_search_by(|file| (*file.path).cmp(path)).is_ok();
@@ -95,7 +94,7 @@ fn run(
             &source.list(&source.fork_point(&head, &merged)?, settings)?,
             &source.list(&merged, settings)?,
         )];
-        let search = Search { commits: &theirs, least: 0.0, ..search };
+        let search = Search::new(&loader, &theirs, weights, 0.0);
         let theirs = missed_fix::settle(search.run(&search.jobs(), files, None)?.findings);
         let is_theirs =
             |own: &Finding| theirs.iter().any(|it| it.id == own.id || it.aliases.contains(&own.id));

@@ -33,6 +33,8 @@ pub struct Search<'a> {
     pub least: f64,
     /// Where in the tree copies are looked for.
     pub parts: Parts<'a>,
+    /// For each commit, once it has been asked for.
+    pub facts: Arc<[OnceLock<Box<CommitFacts>>]>,
 }
 
 /// What a search found, and what it looked at.
@@ -114,17 +116,19 @@ pub fn lex_all(loader: &Loader<'_>, listing: &Listing) -> Result<Vec<SourceFile>
 }
 
 /// A file before and after a commit, unless one of them cannot be analysed, or the two are unrelated files.
+/// `last` is a version of it that has been read already.
 pub fn read_change(
     loader: &Loader<'_>,
     old: &Entry,
     new: &Entry,
     last: Option<SourceFile>,
 ) -> Result<Option<FileChange>, source::Error> {
-    let before = match last.filter(|last| last.blob == old.blob && last.path == old.path) {
-        Some(last) => Some(last),
-        None => loader.lex(old)?,
+    let before = match last {
+        Some(last) if last.blob == old.blob && last.path == old.path => Some(last),
+        last => loader.lex_version(old, last.as_ref())?,
     };
-    let change = before.zip(loader.lex(new)?).map(|(old, new)| FileChange::new(old, new));
+    let after = loader.lex_version(new, before.as_ref())?;
+    let change = before.zip(after).map(|(old, new)| FileChange::new(old, new));
     let is_related = |it: &FileChange| {
         let changed: usize = it.hunks.iter().map(|hunk| hunk.old.len()).sum();
         old.path == new.path || 2 * changed <= it.old.parsed.tokens.ids.len()
@@ -133,6 +137,12 @@ pub fn read_change(
 }
 
 impl<'a> Search<'a> {
+    /// A search of whole files.
+    pub fn new(loader: &'a Loader<'a>, commits: &'a [Commit], weights: &'a Weights, least: f64) -> Self {
+        let facts = commits.iter().map(|_| OnceLock::new()).collect();
+        Self { loader, commits, weights, least, parts: &missed_fix::whole, facts }
+    }
+
     /// Every change to a file, by path and then in order.
     pub fn jobs(&self) -> Vec<Job<'a>> {
         let of_commit = |(at, commit)| {
@@ -155,15 +165,14 @@ impl<'a> Search<'a> {
         codebase: &Codebase<'_>,
         work: impl Fn(Job<'a>, &FileChange, &Index<'_>, &dyn CommitReader) -> Result<T, source::Error> + Sync,
     ) -> Result<Vec<T>, Error> {
-        let facts: FxHashMap<usize, OnceLock<CommitFacts>> =
-            jobs.iter().map(|job| (job.commit, OnceLock::new())).collect();
         let run = |job: &Job<'a>, change: &FileChange, index: &Index<'_>| {
-            let (commits, facts) = (&self.commits[job.commit..], &facts[&job.commit]);
+            let (commits, facts) = (&self.commits[job.commit..], &self.facts[job.commit]);
             work(*job, change, index, &Reader { loader: self.loader, codebase, commits, facts })
         };
         let results: Vec<Result<Vec<T>, source::Error>> = if jobs.len() <= FEW_CHANGES {
             let read = |job: &Job<'a>| {
-                Ok(read_change(self.loader, job.old, job.new, None)?.map(|change| (*job, change)))
+                let in_tree = codebase.find(&job.new.path).map(|at| codebase.files()[at].clone());
+                Ok(read_change(self.loader, job.old, job.new, in_tree)?.map(|change| (*job, change)))
             };
             let read: Vec<Result<_, source::Error>> = jobs.par_iter().map(read).collect();
             let (jobs, changes): (Vec<_>, Vec<_>) =
@@ -230,7 +239,7 @@ struct Reader<'a> {
     codebase: &'a Codebase<'a>,
     /// The commit, and those after it.
     commits: &'a [Commit],
-    facts: &'a OnceLock<CommitFacts>,
+    facts: &'a OnceLock<Box<CommitFacts>>,
 }
 
 impl Reader<'_> {
@@ -285,12 +294,13 @@ impl CommitReader for Reader<'_> {
         for entry in added.filter(|entry| !edited.contains(&entry.path)) {
             self.loader.lex(entry)?.iter().for_each(|file| facts.add_file(file));
         }
-        Ok(self.facts.get_or_init(|| facts))
+        Ok(self.facts.get_or_init(|| Box::new(facts)))
     }
 
     fn versions(&self, path: &str) -> Result<[Option<SourceFile>; 2], source::Error> {
-        let lex = |entry: Option<&Entry>| entry.map_or(Ok(None), |entry| self.loader.lex(entry));
         let in_tree = self.codebase.find(path).map(|at| &self.codebase.files()[at]);
+        let lex =
+            |entry: Option<&Entry>| entry.map_or(Ok(None), |entry| self.loader.lex_version(entry, in_tree));
         let path = self.path_then(path);
         if let Some(change) = self.commit().changes.iter().find(|change| *change.path == *path) {
             let edited = || edited_files(self.commit()).into_iter().find(|(_, new)| *new.path == *path);

@@ -21,6 +21,8 @@ use crate::store::Store;
 
 /// The least score at which a missed fix of a history is kept.
 const LEAST_SCORE: f64 = 0.08;
+/// How far round a late fix its place is looked for.
+const NEAR_TOKENS: usize = 100;
 
 /// The commits from one release to the next. Two folders are one commit apart.
 fn commits_between(loader: &Loader<'_>, from: &Release, to: &Release) -> Result<Vec<Commit>, Error> {
@@ -65,13 +67,8 @@ pub(super) fn in_groups(
         own.map(|tokens| tokens.start as usize..tokens.end as usize).collect()
     };
     let commits = commits_between(loader, from, to)?;
-    let search = Search {
-        loader,
-        commits: &commits,
-        weights: Weights::shipped(),
-        least: Weights::shipped().warning,
-        parts: &tokens_in,
-    };
+    let weights = Weights::shipped();
+    let search = Search { parts: &tokens_in, ..Search::new(loader, &commits, weights, weights.warning) };
     let mut jobs = search.jobs();
     jobs.retain(|job| edited.contains(&job.new.path));
     let findings = missed_fix::settle(search.run(&jobs, snapshot.files.clone(), to.date)?.findings);
@@ -153,13 +150,7 @@ impl MissedFixes {
                 .concat(),
         };
         let listing = source.list(&release.tree, settings)?;
-        let search = Search {
-            loader: &loader,
-            commits: &commits,
-            weights,
-            least: LEAST_SCORE,
-            parts: &missed_fix::whole,
-        };
+        let search = Search::new(&loader, &commits, weights, LEAST_SCORE);
         let outcome = search.run(&search.jobs(), lex_all(&loader, &listing)?, release.date)?;
         let mut open = missed_fix::settle(outcome.findings);
         vet_patches(&mut open, source, &listing)?;
@@ -194,8 +185,17 @@ fn closed_late(search: &Search<'_>, traces: Vec<Trace>) -> Result<Vec<Finding>, 
             .filter_map(|entry| loader.lex(entry).transpose())
             .collect::<Result<Vec<_>, _>>()?;
         tree.sort_by(|a, b| a.path.cmp(&b.path));
-        let search = Search { commits: &commits[first.commit..second.commit], ..*search };
-        let mut found = search.run(&[Job { commit: 0, file: first.file, old, new }], tree, None)?.findings;
+        let mended = |file: &SourceFile| {
+            let token = |line: u32| file.parsed.tokens.spans.partition_point(|span| span.line < line);
+            let lines = same.iter().map(|[_, mend]| &mend.lines).filter(|_| file.path == copy.path);
+            let start = lines.clone().map(|it| token(it.start).saturating_sub(NEAR_TOKENS)).min();
+            let end = lines.map(|it| (token(it.end) + NEAR_TOKENS).min(file.parsed.tokens.ids.len())).max();
+            start.zip(end).map(|(start, end)| start..end).into_iter().collect()
+        };
+        let (commits, facts) = (&commits[..second.commit], search.facts.clone());
+        let search = Search { commits, parts: &mended, facts, ..*search };
+        let job = Job { commit: first.commit, file: first.file, old, new };
+        let mut found = search.run(&[job], tree, None)?.findings;
         let is_mended = |it: &Finding| {
             let meets = |[_, mend]: &[Trace; 2]| {
                 mend.lines.start <= it.missed.end_line && it.missed.start_line < mend.lines.end

@@ -67,7 +67,8 @@ impl<'a> Loader<'a> {
         let known = similar.map_or(&[][..], |loaded| &loaded.outcomes);
         let outcome = |entry: &Entry| match known.binary_search_by(|(other, _)| other.path.cmp(&entry.path)) {
             Ok(at) if known[at].0 == *entry => Ok(known[at].1.clone()),
-            _ => self.parse(entry),
+            Ok(at) => self.parse(entry, known[at].1.clone().file().as_ref()),
+            Err(_) => self.parse(entry, None),
         };
         // Collected first, so that the error reported is that of the first path, whatever the threads did.
         let outcomes: Vec<Result<Outcome, Error>> =
@@ -101,12 +102,22 @@ impl<'a> Loader<'a> {
 
     /// One file without its fragments, unless it is generated or past a limit.
     pub fn lex(&self, entry: &Entry) -> Result<Option<SourceFile>, source::Error> {
-        Ok(self.read(entry, |bytes| parse::lex(entry.language, bytes))?.file())
+        self.lex_version(entry, None)
+    }
+
+    /// The same, sooner, given another version of the file.
+    pub fn lex_version(
+        &self,
+        entry: &Entry,
+        other: Option<&SourceFile>,
+    ) -> Result<Option<SourceFile>, source::Error> {
+        let other = other.map(|file| &*file.parsed);
+        Ok(self.read(entry, |bytes| parse::lex(entry.language, bytes, other))?.file())
     }
 
     /// Why [`Loader::lex`] gives nothing for a file, if it does not.
     pub fn why_unread(&self, entry: &Entry) -> Result<Option<String>, source::Error> {
-        Ok(match self.read(entry, |bytes| parse::lex(entry.language, bytes))? {
+        Ok(match self.read(entry, |bytes| parse::lex(entry.language, bytes, None))? {
             Outcome::Parsed { .. } => None,
             Outcome::Generated => Some("generated, by its content".into()),
             Outcome::Skipped(reason) => Some(reason),
@@ -135,8 +146,9 @@ impl<'a> Loader<'a> {
         Arc::new(parsed)
     }
 
-    fn parse(&self, entry: &Entry) -> Result<Outcome, Error> {
-        Ok(self.read(entry, |bytes| self.parser.parse(entry.language, bytes))?)
+    fn parse(&self, entry: &Entry, earlier: Option<&SourceFile>) -> Result<Outcome, Error> {
+        let earlier = earlier.map(|file| &*file.parsed);
+        Ok(self.read(entry, |bytes| self.parser.parse_version(entry.language, bytes, earlier))?)
     }
 
     fn read(

@@ -100,29 +100,21 @@ fn run(question: &Question<'_>, settings: &Settings, weights: &Weights) -> Resul
         (|file: &SourceFile| own_loader.complete(file), |file: &SourceFile| loader.complete(file));
     let (codebase, last) =
         (Codebase::new(files, &complete_own).copy_with(aliases), Codebase::new(last, &complete));
-    let search = Search { loader: &loader, commits: &commits, weights, least: 0.0, parts: &|_| Vec::new() };
+    let search = Search { parts: &|_| Vec::new(), ..Search::new(&loader, &commits, weights, 0.0) };
     let judged = search.each(&search.jobs(), &last, |job, change, index, commit| {
         let finder = Finder { codebase: &codebase, index, weights, least: 0.0, date: None };
         Ok((job.commit, Judge { finder: &finder, upstream: &last }.standing(change, commit)))
     })?;
     let mut standings: Vec<Standing> = commits.iter().map(|_| Standing::default()).collect();
     judged.into_iter().for_each(|(at, standing)| standings[at].absorb(standing));
-    let described: Vec<Result<UpstreamCommit, Error>> = (0..commits.len())
-        .into_par_iter()
-        .map(|at| describe(upstream, &commits, &standings, at, weights))
-        .collect();
-    result.commits = described.into_iter().collect::<Result<_, _>>()?;
+    Standing::pass_over_later_faults(&mut standings);
+    result.commits =
+        (0..commits.len()).into_par_iter().map(|at| describe(&commits, &standings, at, weights)).collect();
     settle(&mut result.commits, source, &listing)?;
     Ok(result)
 }
 
-fn describe(
-    upstream: &Source,
-    commits: &[Commit],
-    standings: &[Standing],
-    at: usize,
-    weights: &Weights,
-) -> Result<UpstreamCommit, Error> {
+fn describe(commits: &[Commit], standings: &[Standing], at: usize, weights: &Weights) -> UpstreamCommit {
     let (commit, standing) = (&commits[at], &standings[at]);
     let state = standing.state();
     let mut described = UpstreamCommit {
@@ -141,13 +133,8 @@ fn describe(
         findings: Vec::new(),
     };
     if !state.is_needed() {
-        return Ok(described);
+        return described;
     }
-    let parent = commit.parents.first().map_or(Tree::Empty, |parent| Tree::Commit(parent.clone()));
-    let touches_tests = upstream
-        .changed_paths(&parent, &Tree::Commit(commit.id.clone()))?
-        .iter()
-        .any(|path| source::is_test(path));
     let is_open = |other: &usize| standings[*other].state() != CommitState::Present;
     let earlier = (0..at).filter(|&other| standing.builds_on(&standings[other])).filter(is_open);
     let mends = |later: &usize| {
@@ -160,7 +147,7 @@ fn describe(
     let passed_over = (0..commits.len()).filter(has_later).count();
     let assessment = standing.score(
         &commit.message,
-        Setting { touches_tests, needs: described.needs.len(), passed_over },
+        Setting { touches_tests: commit.touches_tests, needs: described.needs.len(), passed_over },
         weights,
     );
     described.follow_ups = (at + 1..commits.len())
@@ -175,12 +162,12 @@ fn describe(
         ..finding.clone()
     };
     described.findings = standing.findings.iter().map(scored).collect();
-    Ok(UpstreamCommit {
+    UpstreamCommit {
         level: assessment.level,
         score: assessment.score,
         signals: assessment.signals,
         ..described
-    })
+    }
 }
 
 /// Gives the findings their ids, and puts the most needed commits first.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Aliases, Syntax, outermost_functions};
 use crate::language;
@@ -75,6 +75,7 @@ pub struct Codebase<'a> {
     complete: Complete<'a>,
     lowered: Vec<OnceLock<Lowered>>,
     mentions: Mutex<FxHashMap<u32, Arc<[usize]>>>,
+    words: OnceLock<FxHashSet<u32>>,
     /// For each name, the files that seem to declare a type of that name.
     types: OnceLock<FxHashMap<u32, Vec<usize>>>,
 }
@@ -89,6 +90,7 @@ impl<'a> Codebase<'a> {
             is_copy: false,
             complete,
             mentions: Mutex::default(),
+            words: OnceLock::new(),
             types: OnceLock::new(),
         }
     }
@@ -143,6 +145,12 @@ impl<'a> Codebase<'a> {
         };
         let at = self.find(&other.path).or_else(by_name).or_else(|| self.is_copy.then(by_content).flatten());
         at.map(|at| self.file(at))
+    }
+
+    /// Whether a name occurs in any file. The first call reads them all.
+    pub fn mentions(&self, name: u32) -> bool {
+        let all = || self.files.iter().flat_map(|file| &file.parsed.tokens.ids).copied().collect();
+        self.words.get_or_init(all).contains(&name)
     }
 
     /// The files in which a name occurs.

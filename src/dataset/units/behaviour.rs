@@ -61,7 +61,7 @@ impl Excerpt {
             };
             let start = skip(lines.start as usize, 0);
             let own = text[start..skip(lines.len(), start)].trim_start_matches([' ', '\t']);
-            parse::lex(sections.file.language, own.as_bytes())
+            parse::lex(sections.file.language, own.as_bytes(), None)
                 .ok()
                 .map(|lexed| (lines.start, Arc::new(lexed)))
         });

@@ -123,7 +123,7 @@ fn latin1_in_a_string_leaves_the_rest_alone() {
     let java = language::for_path("A.java").unwrap();
     let source =
         |letter: &[u8]| [b"class A {\n void f() { g(\"", letter, b"\", '", letter, b"'); }\n}"].concat();
-    let [utf8, latin1] = [&b"\xc3\xa9"[..], b"\xe9"].map(|it| parse::lex(java, &source(it)).unwrap());
+    let [utf8, latin1] = [&b"\xc3\xa9"[..], b"\xe9"].map(|it| parse::lex(java, &source(it), None).unwrap());
     assert_eq!(utf8.tokens.kinds, latin1.tokens.kinds);
 }
 
@@ -262,6 +262,29 @@ fn damaged_source_never_breaks_the_parser() {
         let check = || parser.parse(language, &bytes).iter().for_each(check_invariants);
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(check));
         assert!(outcome.is_ok(), "seed {seed}, {language:?}: {:?}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+#[test]
+fn an_earlier_version_changes_no_token() {
+    const SPLINTERS: [&str; 14] = [
+        "/*", "*/", "//", "\"", "'", "`", "\\\n", "\n", "\n#if a", "R\"x(", ")x\"", "\"\"\"", "r#\"", " b; ",
+    ];
+    let fixtures = fixtures();
+    for seed in 0..600 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let fixture = random.choice(&fixtures).unwrap();
+        let (mut bytes, mut earlier) = (fixture.text.clone().into_bytes(), None);
+        for _ in 0..4 {
+            let Ok(file) = parse::lex(fixture.language, &bytes, earlier.as_ref()) else { break };
+            let cold = parse::lex(fixture.language, &bytes, None).unwrap();
+            assert!(file.tokens == cold.tokens, "seed {seed}");
+            assert_eq!((&file.comments, &file.directives), (&cold.comments, &cold.directives), "seed {seed}");
+            earlier = Some(file);
+            let at = random.usize(..=bytes.len());
+            let end = bytes.len().min(at + random.usize(..200) * random.usize(..2));
+            bytes.splice(at..end, random.choice(SPLINTERS).unwrap().bytes());
+        }
     }
 }
 

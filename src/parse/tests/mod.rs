@@ -8,5 +8,5 @@ use crate::language;
 use crate::model::ParsedFile;
 
 pub fn lexed(extension: &str, text: &str) -> ParsedFile {
-    super::lex(language::for_path(&format!("file.{extension}")).unwrap(), text.as_bytes()).unwrap()
+    super::lex(language::for_path(&format!("file.{extension}")).unwrap(), text.as_bytes(), None).unwrap()
 }

@@ -15,23 +15,36 @@ struct FileDiff<'a> {
     splices: Vec<&'a Splice>,
 }
 
-/// Prints the patches of the findings that have one. Where two would change the same lines, the
-/// earlier finding's is taken.
+/// The findings whose patches are printed, and those whose patches are not, since an earlier one makes
+/// another change to the same lines.
+pub fn compatible<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> [Vec<&'a Finding>; 2] {
+    let mut taken: BTreeMap<&str, Vec<&Splice>> = BTreeMap::new();
+    let mut sorted = [Vec::new(), Vec::new()];
+    for finding in findings {
+        let Some(patch) = &finding.patch else { continue };
+        let taken = taken.entry(&finding.missed.path).or_default();
+        let clashes = |splice: &Splice| taken.iter().any(|&other| other != splice && collide(splice, other));
+        let is_left_out = patch.splices.iter().any(clashes);
+        taken.extend(patch.splices.iter().filter(|_| !is_left_out));
+        sorted[usize::from(is_left_out)].push(finding);
+    }
+    sorted
+}
+
+/// Prints the patches of the [`compatible`] findings.
 pub fn write<'a>(out: &mut dyn Write, findings: impl IntoIterator<Item = &'a Finding>) -> io::Result<()> {
     let mut files: BTreeMap<&str, FileDiff<'_>> = BTreeMap::new();
-    for (finding, patch) in
-        findings.into_iter().filter_map(|finding| Some((finding, finding.patch.as_ref()?)))
-    {
+    let [taken, _] = compatible(findings);
+    for (finding, patch) in taken.into_iter().filter_map(|finding| Some((finding, finding.patch.as_ref()?))) {
         let file = files.entry(&finding.missed.path).or_default();
-        if !patch.splices.iter().any(|splice| file.splices.iter().any(|taken| collide(splice, taken))) {
-            file.lines.extend((patch.start_line..).zip(patch.lines.iter().map(String::as_str)));
-            file.splices.extend(&patch.splices);
-        }
+        file.lines.extend((patch.start_line..).zip(patch.lines.iter().map(String::as_str)));
+        file.splices.extend(&patch.splices);
     }
     for (path, mut file) in files {
         let (old, new) = (quote(&format!("a/{path}")), quote(&format!("b/{path}")));
         writeln!(out, "diff --git {old} {new}\n--- {old}\n+++ {new}")?;
         file.splices.sort_by_key(|splice| splice.start_line);
+        file.splices.dedup();
         let mut growth = 0;
         for hunk in file.splices.chunk_by(|a, b| b.start_line - end(a) <= 2 * CONTEXT) {
             growth += write_hunk(out, &file.lines, hunk, growth)?;

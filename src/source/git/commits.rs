@@ -12,7 +12,7 @@ use super::objects::{self, Item, Objects, RawTree};
 use super::repository::Git;
 use crate::config::Settings;
 use crate::model::LeftOut;
-use crate::source::exclude::Filter;
+use crate::source::exclude::{Filter, is_test};
 use crate::source::listing::Locator;
 use crate::source::path::push_name;
 use crate::source::{Entry, Error, Listing, Tree};
@@ -39,6 +39,8 @@ pub struct Commit {
     pub parents: Vec<String>,
     /// The source files that it touched and that are not left out, by path.
     pub changes: Vec<ChangedFile>,
+    /// Whether it touched a test, which may be left out.
+    pub touches_tests: bool,
     /// The first release that holds it, once a caller has worked that out.
     pub release: Option<String>,
 }
@@ -87,9 +89,9 @@ impl Git {
                 self.with_objects(|objects| {
                     let mut differ =
                         Differ { objects, filter, trees: FxHashMap::default(), path: String::new() };
-                    batch.iter_mut().try_for_each(|(commit, old, new)| {
-                        differ.folders(*old, Some(*new), &mut commit.changes)
-                    })
+                    batch
+                        .iter_mut()
+                        .try_for_each(|(commit, old, new)| differ.folders(*old, Some(*new), commit))
                 })
             })
             .collect();
@@ -146,12 +148,7 @@ struct Differ<'a> {
 }
 
 impl Differ<'_> {
-    fn folders(
-        &mut self,
-        old: Option<Oid>,
-        new: Option<Oid>,
-        changes: &mut Vec<ChangedFile>,
-    ) -> Result<(), Error> {
+    fn folders(&mut self, old: Option<Oid>, new: Option<Oid>, commit: &mut Commit) -> Result<(), Error> {
         let read = |id| self.objects.tree(id, &self.path).map(Rc::new);
         let old_tree = old.map(|id| self.trees.remove(&id).map_or_else(|| read(id), Ok)).transpose()?;
         let new_tree = new.map(read).transpose()?;
@@ -170,7 +167,7 @@ impl Differ<'_> {
                 (Some(_), None) => Ordering::Less,
                 (None, Some(_)) => Ordering::Greater,
             };
-            self.items(olds.next_if(|_| order.is_le()), news.next_if(|_| order.is_ge()), changes)?;
+            self.items(olds.next_if(|_| order.is_le()), news.next_if(|_| order.is_ge()), commit)?;
         }
     }
 
@@ -179,21 +176,23 @@ impl Differ<'_> {
         &mut self,
         old: Option<Item<'_>>,
         new: Option<Item<'_>>,
-        changes: &mut Vec<ChangedFile>,
+        commit: &mut Commit,
     ) -> Result<(), Error> {
         let Some(item) = old.or(new) else { return Ok(()) };
         let id = |item: Option<Item<'_>>| item.map(|item| item.id()).transpose();
         let (old, new) = (id(old)?, id(new)?);
         let length = self.path.len();
         push_name(&mut self.path, item.name);
+        let is_skipped = item.is_folder && self.filter.skips(&self.path);
+        self.path.extend(item.is_folder.then_some('/'));
+        commit.touches_tests = commit.touches_tests || is_test(&self.path);
         if item.is_folder {
-            if !self.filter.skips(&self.path) {
-                self.path.push('/');
-                self.folders(old, new, changes)?;
+            if !is_skipped {
+                self.folders(old, new, commit)?;
             }
         } else if let Some(wanted) = self.filter.admit(&self.path, &mut LeftOut::default()) {
             let entry = |id| Entry::new(&self.path, wanted, objects::blob_id(id), Locator::UnsizedBlob(id));
-            changes.push(ChangedFile {
+            commit.changes.push(ChangedFile {
                 path: self.path.as_str().into(),
                 old: old.map(entry),
                 new: new.map(entry),
