@@ -283,6 +283,17 @@ impl<'a> Counterpart<'a> {
             return (if best.is_some() { -1.0 } else { 0.0 }, best.map(|best| best.1));
         };
         let (before, after, theirs) = (&old.statements[from], &new.statements[to], &self.copy.statements[at]);
+        // The old statement may be more like its neighbour in the copy than like what it became.
+        let is_result = |&other: &usize| {
+            let stood_before =
+                self.alignment.source(other).is_some_and(|it| old.statements[it].hash == after.hash);
+            self.copy.statements[other].hash == after.hash && other.abs_diff(at) <= 2 && !stood_before
+        };
+        if theirs.hash != before.hash
+            && let Some(result) = region.clone().find(is_result).filter(|_| before.hash != after.hash)
+        {
+            return (-1.0, Some(result));
+        }
         let (was, is) = (self.translated(old, from), self.translated(new, to));
         let has_every_test = || {
             let ours = self.names.translate(&after.head);

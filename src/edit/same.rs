@@ -2,7 +2,7 @@
 
 use super::{Counterpart, Edit, Part, Revision, State, Verdict};
 use crate::model::{EditKind, EditMark};
-use crate::syntax::{Op, Term};
+use crate::syntax::{Op, StatementKind, Term};
 
 /// How alike two names must be spelt to play the same part in two copies.
 const LEAST_RESEMBLANCE: f64 = 0.5;
@@ -164,7 +164,8 @@ fn is_commonplace(revision: &Revision<'_>, edit: &Edit) -> bool {
             !edit.delta.terms().any(is_named) || edit.delta.terms().count() < 2
         }
         Some(EditKind::Addition | EditKind::Removal | EditKind::Replacement) => {
-            !edit.delta.terms().any(says_something)
+            let adds_test = edit.new.clone().any(|at| new.statements[at].kind == StatementKind::Branch);
+            !adds_test && !edit.delta.terms().any(says_something)
         }
         Some(_) => false,
     }

@@ -100,12 +100,10 @@ fn marks(counterpart: &Counterpart<'_>, edit: &Edit, verdict: &Verdict) -> (Vec<
     let all = passed
         .map(|at| lines(&if is_head(at) { head(at) } else { copy.statements[at].extent.clone() }))
         .fold(all, span);
-    // A long comment may stand between the neighbours of an insertion.
-    let start = if before.is_some() {
-        all.start.max(lines(&marked[0]).start.saturating_sub(MOST_LINES / 3))
-    } else {
-        all.start
-    };
+    // A long comment may stand between the neighbours of an insertion, and much code between the ends of a move.
+    let room = if before.is_some() { MOST_LINES / 3 } else { MOST_LINES - 1 };
+    let first = marked.iter().map(|tokens| lines(tokens).start).min().unwrap_or(all.start);
+    let start = all.start.max(first.saturating_sub(room));
     (marked, start..all.end.min(start + MOST_LINES))
 }
 

@@ -10,14 +10,23 @@ use crate::model::{Kind, Span, Tokens, token_id};
 /// statement is documentation, and becomes a comment.
 pub fn add_structure(language: &Language, text: &str, lexed: &mut Lexed) {
     let Tokens { ids, kinds, spans } = std::mem::take(&mut lexed.tokens);
-    let mut out = Structured { text, tokens: Tokens::default(), levels: Vec::new() };
+    let room = ids.len() + ids.len() / 4;
+    let tokens = Tokens {
+        ids: Vec::with_capacity(room),
+        kinds: Vec::with_capacity(room),
+        spans: Vec::with_capacity(room),
+    };
+    let mut out = Structured { text, tokens, levels: Vec::new() };
     let function_keyword = &language.profile.pieces.function_keyword;
-    let breaks_before =
-        |at: usize| at == 0 || at == spans.len() || line_ends_between(text, spans[at - 1], spans[at]);
+    let breaks_before = |at: usize| {
+        at == 0
+            || at == spans.len()
+            || spans[at - 1].line < spans[at].line && line_ends_between(text, spans[at - 1], spans[at])
+    };
     let mut open = 0_usize;
     for (at, (&kind, &span)) in kinds.iter().zip(&spans).enumerate() {
         // A function cannot be defined inside brackets, so its keyword ends any bracket that was left open.
-        if (open == 0 || function_keyword.has(ids[at])) && breaks_before(at) {
+        if breaks_before(at) && (open == 0 || function_keyword.has(ids[at])) {
             open = 0;
             if text[..span.end as usize].ends_with(['"', '\''])
                 && kind == Kind::LITERAL
@@ -67,7 +76,8 @@ impl Structured<'_> {
     /// Adds a token without text at the end of the last one.
     fn mark(&mut self, kind: Kind) {
         let Some(&Span { start, end, line }) = self.tokens.spans.last() else { return };
-        let line = line + self.text[start as usize..end as usize].matches('\n').count() as u32;
+        let breaks = self.text.as_bytes()[start as usize..end as usize].iter().filter(|&&byte| byte == b'\n');
+        let line = line + breaks.count() as u32;
         self.push(token_id(&[b'\n', kind.0]), kind, Span { start: end, end, line });
     }
 

@@ -148,6 +148,24 @@ fn catching_up_is_a_late_propagation_and_not_inconsistent() {
 }
 
 #[test]
+fn a_small_part_of_a_siblings_earlier_rewrite_is_no_late_propagation() {
+    let repo = two_copies();
+    let rewrite = "    if (drain(buffer, limit, WAIT) < 0 && errno != EINTR)\n        warn(buffer, errno);\n    sync();\n    flush";
+    repo.edit("a.c", "    flush", rewrite).release("v1.1");
+    repo.edit("b.c", "    flush", "    sync();\n    flush").release("v1.2");
+    assert!(!steps(&repo)[0].contains("late_propagation"), "{:?}", steps(&repo));
+}
+
+#[test]
+fn a_sweep_is_consistent_though_one_copy_has_more_places_for_it() {
+    let repo = two_copies();
+    repo.edit("a.c", "    free(", "    audit(limit);\n    free(").release("v1.1");
+    repo.edit("a.c", "audit(", "audit(context, ").edit("a.c", "flush(", "flush(context, ");
+    repo.edit("b.c", "flush(", "flush(context, ").release("v1.2");
+    assert_eq!(steps(&repo), ["v1.1 inconsistent, v1.2 consistent"]);
+}
+
+#[test]
 fn a_group_that_drifted_apart_takes_up_its_id_again() {
     let repo = two_copies();
     let long =

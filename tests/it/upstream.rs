@@ -87,6 +87,29 @@ fn a_follow_up_is_named_with_its_fix() {
 }
 
 #[test]
+fn a_fix_for_a_fault_that_came_after_the_parting_is_absent() {
+    let repo = library();
+    let (old, faulty) = ("append(buffer, list->name, sum)", "append(buffer, list->name, sum, 0)");
+    repo.edit("sum.c", old, faulty).commit("Append from an offset");
+    repo.edit("sum.c", "append(buffer, list->name", "append(buffer + 1, list->name").commit("Fix a crash");
+    let result = repo.json(&["upstream", "v1.0", "--from", "main"]);
+    assert_eq!(states(&result)[4..], ["Append from an offset: lacking", "Fix a crash: absent"]);
+}
+
+#[test]
+fn a_patch_that_clashes_with_another_is_left_out_and_named() {
+    let repo = Repo::new();
+    let line = "    flush(buffer, limit); free(buffer);";
+    repo.write("sum.c", copy("sum").replace("    flush(buffer, limit);\n    free(buffer);", line))
+        .release("v1.0");
+    repo.edit("sum.c", "flush(buffer, limit)", "flush(buffer, limit - 1)").commit("Fix an overflow");
+    repo.edit("sum.c", "free(buffer)", "wipe_and_free(buffer)").commit("Fix a leak");
+    let run = repo.run(&["upstream", "v1.0", "--from", "main", "--all", "--format", "patch"]);
+    assert_eq!(run.stdout.matches("\n+    flush").count(), 1, "{run:#?}");
+    assert!(run.stderr.contains("left out the patch for f"), "{run:#?}");
+}
+
+#[test]
 fn a_fork_in_another_repository_starts_at_the_merge_base() {
     let library = library();
     let fork = Repo::new();

@@ -159,6 +159,19 @@ fn a_copy_with_the_edit_or_an_equivalent_is_left_alone() {
 }
 
 #[test]
+fn the_neighbour_of_a_mended_statement_is_not_taken_for_the_old_one() {
+    let function = |name: &str, host: &str| {
+        let body =
+            format!("let o = open(a, b);\no.host = {host};\no.port = p.port;\nsend(o, c);\nreturn close(o);");
+        crate::syntax::tests::wrapped("js", name, &body)
+    };
+    let mended = "p.host.startsWith('[') ? p.host.slice(1, -1) : p.host";
+    let (before, after) = (function("load", "p.host"), function("load", mended));
+    assert!(find_in("js", &before, &after, &function("fetch", mended)).is_empty());
+    assert_eq!(find_in("js", &before, &after, &function("fetch", "p.host")).len(), 1);
+}
+
+#[test]
 fn a_stretch_inside_an_unlike_function_is_found() {
     let stretch = &C[C.find("    packet = malloc").unwrap()..C.find("    link->pending").unwrap()];
     let chores: String =
