@@ -38,8 +38,8 @@ HERE = Path(__file__).parent
 # How often a row of each source is counted.
 REPEATS = {"taken": 1, "ordinary": 1, "judged": 3}
 RIDGE = 3.0
-# The least scores of an error and a warning. The first lets about 2% of ordinary commits fail the gate.
-LEVELS = (0.18, 0.1)
+# The least scores of an error and a warning. The first lets about 1.5% of ordinary commits fail the gate.
+LEVELS = (0.2, 0.1)
 # A weight may not go against what its signal means. Those that are not listed may go either way.
 FOR = """likeness weaker_side statement same_words extent rarity clarity coverage namesake names_fault names_fix body_names_fix
     carried""".split()

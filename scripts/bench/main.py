@@ -54,16 +54,16 @@ def measure_all(projects: list[Project], in_depth: list[Project], scratch: Path)
     sections = [
         section("One snapshot: how many times faster than jscpd", projects, Project.snapshot, [
             ("seconds", "`clones`, seconds", "{:.2f}", ""),
-            ("type_3", "against Type-3 mode", times, "4×"),
+            ("type_3", "against Type-3 mode", times, "12×"),
             ("exact", "against exact mode", times, ""),
             ("memory", "less memory", times, "2×"),
-            ("blocks", "with blocks", times, ""),
-            ("check", "`check`", times, "4×"),
+            ("check", "`check`, a commit", times, "8×"),
+            ("release", "`check`, a release", times, "0.5×"),
         ]),
         section("A whole history: how many times faster", in_depth, Project.history, [
             ("releases", "releases", "{:.0f}", ""),
             ("seconds", "cold `scan`, seconds", "{:.1f}", ""),
-            ("type_3", "than jscpd's Type-3 mode", times, "10×"),
+            ("type_3", "than jscpd's Type-3 mode", times, "25×"),
             ("exact", "than its exact mode", times, ""),
             ("warm", "nothing new, than cold", "{:.0f}×", "10×"),
             ("one_more", "one new release, than cold", times, "5×"),

@@ -39,6 +39,9 @@ class Project:
         self.name: str = plan["repo"]
         self.commits: list[str] = [release["commit"] for release in plan["releases"]]
         self.tags: list[str] = [release["name"] for release in plan["releases"] if release["name"] != "HEAD"]
+        commit_of = {release["name"]: release["commit"] for release in plan["releases"]}
+        tagged = [release for release in plan["releases"] if release["name"] != "HEAD" and release["predecessor"]]
+        self.steps: list[tuple[str, str]] = [(commit_of[release["predecessor"]], release["commit"]) for release in tagged]
         found = Counter(path.rpartition(".")[2] for path in self.git("ls-tree", "-r", "--name-only", "HEAD").split("\n"))
         self.language = max(LANGUAGES, key=lambda name: sum(found[e] for e in LANGUAGES[name][1]))
         self.formats, self.extensions = LANGUAGES[self.language]
@@ -82,14 +85,14 @@ class Project:
 
     def snapshot(self) -> dict[str, float]:
         clones = self.ours("clones", self.tip, "--format", "json")
-        ours, blocks, peer = median(clones), median([*clones, "--granularity", "block"]), self.peer_on_tip
+        ours, peer = median(clones), self.peer_on_tip
         return {
             "seconds": ours.seconds,
             "type_3": peer.seconds / ours.seconds,
             "exact": median(self.peer(self.tip, [])).seconds / ours.seconds,
             "memory": peer.megabytes / ours.megabytes,
-            "blocks": peer.seconds / blocks.seconds,
             "check": peer.seconds / self.check(),
+            "release": peer.seconds / self.check_release(),
         }
 
     def check(self) -> float:
@@ -97,6 +100,12 @@ class Project:
         paths = [f"*.{extension}" for extension in self.extensions]
         commits = self.git("rev-list", "--no-merges", "--min-parents=1", f"-{SAMPLED_COMMITS}", "HEAD", "--", *paths).split()
         return statistics.median(once(self.ours("check", "--repo", self.repo, "--base", f"{c}^", c)).seconds for c in commits)
+
+    def check_release(self) -> float:
+        """The release with the most commits among the last five."""
+        size = {commit: int(self.git("rev-list", "--count", f"{base}..{commit}")) for base, commit in self.steps[-5:]}
+        base, commit = max(self.steps[-5:], key=lambda step: size[step[1]])
+        return median(self.ours("check", "--repo", self.repo, "--base", base, commit)).seconds
 
     def peer_on_history(self) -> tuple[float, float]:
         """jscpd's two modes on evenly spaced releases, scaled up to all of them."""

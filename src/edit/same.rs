@@ -133,8 +133,8 @@ pub fn repeats(edit: &Edit, sibling: &Counterpart<'_>, verdict: &Verdict, earlie
         let in_place =
             verdict.statements.iter().any(gained) || (verdict.statements.is_empty() && edit.new.is_empty());
         // A large edit holds many small ones by chance.
-        let is_chance =
-            all < SMALL_EDIT && mark.removed.len() + mark.added.len() > 3 * edit.delta.terms().count() + 2;
+        let is_chance = all < SMALL_EDIT
+            && (known < all || mark.removed.len() + mark.added.len() > 3 * edit.delta.terms().count() + 2);
         in_place && (all > 0 || moves) && 4 * known >= 3 * all && !is_chance
     };
     let is_same_place = || {

@@ -5,8 +5,10 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use super::Transition;
-use crate::edit::{self, Counterpart, Revision, State};
-use crate::model::{CopyChange, CopyEdit, FragmentRef, LineageId, Pattern, Reach, Role, Snapshot, token_id};
+use crate::edit::{self, Counterpart, Part, Revision, State};
+use crate::model::{
+    CopyChange, CopyEdit, FragmentRef, Kind, LineageId, Pattern, Reach, Role, Snapshot, token_id,
+};
 use crate::syntax::{Syntax, Term};
 
 /// In a larger group each copy is compared with this many siblings, the next ones in turn. That
@@ -67,6 +69,12 @@ impl Transition<'_> {
         let own = (name(self.old, versions.from), name(self.new, versions.to));
         let is_own = |pairs: Vec<(Term, Term)>| pairs.iter().all(|(from, to)| (from.id, to.id) == own);
         revision.edits.retain(|edit| !edit.delta.substitutions().is_some_and(is_own));
+        let (old, new) = (revision.old, revision.new);
+        let is_layout = |part: &Part| {
+            matches!(*part, Part::Changed(from, to) if old.statements[from].hash == new.statements[to].hash
+                && without_separators(old, from).eq(without_separators(new, to)))
+        };
+        revision.edits.retain(|edit| !edit.parts.iter().all(is_layout));
         Survivor { lineage: self.lineages.of(versions.to), versions, revision }
     }
 
@@ -147,6 +155,16 @@ impl Transition<'_> {
         for Spread { lacking, ahead, .. } in &mut spreads {
             lacking.retain(|(sibling, _)| !(followed.contains(sibling) && ahead.contains(sibling)));
         }
+        // Nor is a variable that it brings in for that.
+        let late = edits.iter().zip(&spreads).filter(|(_, spread)| !spread.follows.is_empty());
+        let used: Vec<u32> = late.flat_map(|(edit, _)| &edit.delta.added).map(|term| term.id).collect();
+        let Revision { old, new, .. } = copy.revision;
+        for (edit, spread) in edits.iter().zip(&mut spreads).filter(|(edit, _)| edit.new.len() == 1) {
+            let mut declared = new.declarations.iter().filter(|it| edit.new.contains(&it.statement));
+            if declared.any(|it| used.contains(&it.name) && new.is_local(it.name) && !old.is_local(it.name)) {
+                spread.lacking.clear();
+            }
+        }
         let shown = shown(&copy.revision, &spreads);
         let gathered = |of: fn(&CopyEdit) -> &Vec<LineageId>| {
             let mut seen = FxHashSet::default();
@@ -185,7 +203,9 @@ impl Transition<'_> {
             let verdict = before.judge(edit);
             if edit::repeats(edit, &before, &verdict, self.memory.one_sided(sibling.lineage)) {
                 spreads[at].follows.push(sibling.lineage);
-            } else if is_member {
+            } else if is_member
+                && (verdict.state == State::Lacks || !self.follows_sweep(&copy.revision, edit))
+            {
                 spreads[at].lacking.push((sibling.lineage, verdict.state == State::Lacks));
                 spreads[at].ahead.extend((verdict.state == State::Has).then_some(sibling.lineage));
             }
@@ -195,12 +215,16 @@ impl Transition<'_> {
     /// Whether an edit only follows names that were replaced throughout the tree.
     fn follows_rename(&self, revision: &Revision<'_>, edit: &edit::Edit) -> bool {
         let is_renamed = |(from, _): &(Term, Term)| {
-            let in_function = |syntax: &Syntax| {
-                syntax.file.tokens.ids[syntax.tokens.clone()].iter().filter(|&&id| id == from.id).count()
-            };
-            !revision.old.is_local(from.id) && self.renames.is_gone(from.id, in_function(revision.old))
+            !revision.old.is_local(from.id) && self.renames.is_gone(from.id, uses(revision.old, from.id))
         };
         edit.delta.substitutions().is_some_and(|pairs| pairs.iter().all(is_renamed))
+    }
+
+    /// Whether an edit only follows names that took the place of others in much of the tree.
+    fn follows_sweep(&self, revision: &Revision<'_>, edit: &edit::Edit) -> bool {
+        let took_over =
+            |(from, to): &(Term, Term)| self.renames.took_over(from.id, to.id, uses(revision.new, to.id));
+        edit.delta.substitutions().is_some_and(|pairs| pairs.iter().all(took_over))
     }
 
     /// The copies that a fragment is grouped with now but was not before, and that once got an edit
@@ -213,6 +237,18 @@ impl Transition<'_> {
             .take(COMPARED_SIBLINGS)
             .collect()
     }
+}
+
+/// How often a name occurs in a function.
+fn uses(syntax: &Syntax, name: u32) -> usize {
+    syntax.file.tokens.ids[syntax.tokens.clone()].iter().filter(|&&id| id == name).count()
+}
+
+/// A statement's own tokens without the commas and semicolons that formatters add and drop.
+fn without_separators(syntax: &Syntax, statement: usize) -> impl Iterator<Item = u32> {
+    let tokens = &syntax.file.tokens;
+    let own = syntax.own_tokens(statement).flatten();
+    own.filter(|&at| !matches!(tokens.kinds[at], Kind::COMMA | Kind::SEMICOLON)).map(|at| tokens.ids[at])
 }
 
 /// The edits with their lines. Neighbours that fared alike are shown as one.

@@ -10,25 +10,39 @@ use crate::model::Snapshot;
 pub struct Renames<'a> {
     old: &'a Snapshot,
     new: &'a Snapshot,
-    /// For each name, how often the old snapshot has it if the new one does not, and else 0.
-    lost: Mutex<FxHashMap<u32, usize>>,
+    /// For each name, how often the old snapshot and the new one have it.
+    counts: Mutex<FxHashMap<u32, [usize; 2]>>,
 }
 
 impl<'a> Renames<'a> {
     pub fn new(old: &'a Snapshot, new: &'a Snapshot) -> Self {
-        Self { old, new, lost: Mutex::default() }
+        Self { old, new, counts: Mutex::default() }
     }
 
     /// Whether a name is gone from the tree, having stood in more places than the `own` of one function.
     pub fn is_gone(&self, name: u32, own: usize) -> bool {
-        let lost = || self.lost.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lost().get(&name).copied();
-        let count = known.unwrap_or_else(|| {
-            let remains = self.new.files.iter().any(|file| file.parsed.tokens.ids.contains(&name));
-            let all = self.old.files.iter().filter(|_| !remains).flat_map(|file| &file.parsed.tokens.ids);
-            all.filter(|&&id| id == name).count()
-        });
-        lost().insert(name, count);
-        count > own
+        matches!(self.counts(name), [before, 0] if before > own)
+    }
+
+    /// Whether a name is new to the tree, and stands in more places than the `own` of one function, while
+    /// another has left about as many.
+    pub fn took_over(&self, from: u32, to: u32, own: usize) -> bool {
+        let [had, gained] = self.counts(to);
+        had == 0 && gained > own && {
+            let [before, after] = self.counts(from);
+            2 * before.saturating_sub(after) >= gained
+        }
+    }
+
+    fn counts(&self, name: u32) -> [usize; 2] {
+        let all = || self.counts.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = |snapshot: &Snapshot| {
+            let files = snapshot.files.iter().map(|file| &file.parsed.tokens.ids);
+            files.map(|ids| ids.iter().filter(|&&id| id == name).count()).sum()
+        };
+        let known = all().get(&name).copied();
+        let counts = known.unwrap_or_else(|| [self.old, self.new].map(count));
+        all().insert(name, counts);
+        counts
     }
 }

@@ -192,11 +192,11 @@ pub fn coverage(candidate: &Candidate<'_>, signals: &mut Signals) {
 
 /// A candidate's edit and those next to it that the copy lacks too, in order. One that keeps behaviour comes
 /// along only if it declares a variable that another uses.
-pub fn company<'a>(candidate: &Candidate<'a>) -> Vec<(&'a Edit, Verdict)> {
+pub fn lacked_together<'a>(candidate: &Candidate<'a>) -> Vec<(&'a Edit, Verdict)> {
     let revision = candidate.counterpart.revision;
     let judged = neighbours(candidate).map(|edit| (edit, candidate.counterpart.judge(edit)));
-    let mut company: Vec<_> = judged.filter(|(_, verdict)| verdict.state == State::Lacks).collect();
-    let used: Vec<u32> = company
+    let mut together: Vec<_> = judged.filter(|(_, verdict)| verdict.state == State::Lacks).collect();
+    let used: Vec<u32> = together
         .iter()
         .filter(|it| it.0.kind.is_some())
         .flat_map(|it| &it.0.delta.added)
@@ -210,6 +210,6 @@ pub fn company<'a>(candidate: &Candidate<'a>) -> Vec<(&'a Edit, Verdict)> {
                 && revision.renamed.iter().all(|pair| pair.1 != it.name)
         })
     };
-    company.retain(|(edit, _)| edit.kind.is_some() || declares(edit));
-    company
+    together.retain(|(edit, _)| edit.kind.is_some() || declares(edit));
+    together
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::binding::Binding;
-use super::candidate::{Candidate, company, surroundings};
+use super::candidate::{Candidate, lacked_together, surroundings};
 use super::change::Versions;
 use super::origin::Origin;
 use super::search::Finder;
@@ -29,7 +29,7 @@ pub struct Report<'a> {
     pub origin: Option<&'a Origin<'a>>,
     pub candidate: &'a Candidate<'a>,
     /// The edits that the copy lacks there.
-    pub company: &'a [(&'a Edit, Verdict)],
+    pub together: &'a [(&'a Edit, Verdict)],
     pub signals: Signals,
 }
 
@@ -171,7 +171,7 @@ impl Report<'_> {
         let mut lines = marks(counterpart, edit, verdict).1;
         let mut marked = vec![(*edit, verdict)];
         let mut shown: Vec<&Edit> = Vec::new();
-        for (other, verdict) in self.company {
+        for (other, verdict) in self.together {
             let all = span(lines.clone(), marks(counterpart, other, verdict).1);
             if all.len() as u32 <= MOST_LINES {
                 lines = all;
@@ -191,7 +191,7 @@ impl Report<'_> {
             Err(why) => (None, Some(why)),
         };
         let kind = edit.kind.unwrap_or(EditKind::Value);
-        let first = self.company.iter().find(|it| it.0.kind.is_some());
+        let first = self.together.iter().find(|it| it.0.kind.is_some());
         let (first, at) =
             first.and_then(|(edit, verdict)| Some((*edit, verdict.site?))).unwrap_or((edit, *site));
         let now = self.origin.filter(|_| self.signals.get(Signal::Gone) == 0.0).and_then(|origin| {
@@ -238,7 +238,7 @@ impl Report<'_> {
         self.signals.objection().map_or(Ok(()), Err)?;
         let candidate = self.candidate;
         let Some(origin) = self.origin.filter(|_| self.signals.get(Signal::Reworked) > 0.0) else {
-            return patch::carry(&candidate.counterpart, self.company, &self.finder.codebase.aliases);
+            return patch::carry(&candidate.counterpart, self.together, &self.finder.codebase.aliases);
         };
         let later = Revision::new(candidate.counterpart.revision.old, origin.syntax);
         let counterpart =
@@ -253,14 +253,14 @@ impl Report<'_> {
             .ok_or("the fix has been changed since, and its present form does not fit the copy")?;
         let corrected =
             Candidate { edit, file: candidate.file, counterpart, verdict, site, signals: Signals::default() };
-        let mut company = company(&corrected);
-        let reach = self.company.iter().map(|it| it.0.old.clone()).reduce(span).unwrap_or_default();
-        company.retain(|(edit, _)| edit.old.start <= reach.end && reach.start <= edit.old.end);
-        let edits: Vec<&Edit> = company.iter().map(|it| it.0).collect();
+        let mut together = lacked_together(&corrected);
+        let reach = self.together.iter().map(|it| it.0.old.clone()).reduce(span).unwrap_or_default();
+        together.retain(|(edit, _)| edit.old.start <= reach.end && reach.start <= edit.old.end);
+        let edits: Vec<&Edit> = together.iter().map(|it| it.0).collect();
         Binding::new(self.finder.codebase, origin.file, &corrected, &edits)
             .objection()
             .map_or(Ok(()), Err)?;
-        patch::carry(&corrected.counterpart, &company, &self.finder.codebase.aliases)
+        patch::carry(&corrected.counterpart, &together, &self.finder.codebase.aliases)
     }
 }
 

@@ -199,7 +199,7 @@ pub fn of_names(candidate: &Candidate<'_>, change: &FileChange, message: &str, s
 }
 
 /// Signals from all the edits that a copy lacks at one place.
-pub fn of_company(candidate: &Candidate<'_>, edits: &[&Edit], signals: &mut Signals) {
+pub fn of_edits_together(candidate: &Candidate<'_>, edits: &[&Edit], signals: &mut Signals) {
     let (Revision { old, new, .. }, copy) = (candidate.counterpart.revision, candidate.counterpart.copy);
     let words = |side: fn(&Edit) -> &Vec<Term>| {
         edits.iter().flat_map(move |&edit| side(edit)).filter(|term| term.op.is_word())

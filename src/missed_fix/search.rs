@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use super::binding::Binding;
-use super::candidate::{Candidate, Trail, company, coverage, is_ignored, places, surroundings};
+use super::candidate::{Candidate, Trail, coverage, is_ignored, lacked_together, places, surroundings};
 use super::change::Versions;
 use super::describe::{Report, place};
 use super::locate::Lead;
@@ -135,14 +135,14 @@ impl<'a> Search<'a> {
             if taken.iter().any(|&(other, at)| std::ptr::eq(other, copy) && at == candidate.site.statement) {
                 continue;
             }
-            let company = company(&candidate);
-            taken.extend(company.iter().filter_map(|(_, verdict)| Some((copy, verdict.site?.statement))));
+            let together = lacked_together(&candidate);
+            taken.extend(together.iter().filter_map(|(_, verdict)| Some((copy, verdict.site?.statement))));
             let mut signals = std::mem::take(&mut candidate.signals);
-            let edits: Vec<&Edit> = company.iter().map(|(edit, _)| *edit).collect();
+            let edits: Vec<&Edit> = together.iter().map(|(edit, _)| *edit).collect();
             let binding = Binding::new(self.finder.codebase, &self.versions.new, &candidate, &edits);
             binding.signals(&mut signals);
             effect::signals(&candidate, binding.scope_of_copy(), &mut signals);
-            purpose::of_company(&candidate, &edits, &mut signals);
+            purpose::of_edits_together(&candidate, &edits, &mut signals);
             // What is left can only lower the score, and needs the commit's other files.
             if self.finder.weights.score(&signals) < self.finder.least {
                 continue;
@@ -161,7 +161,7 @@ impl<'a> Search<'a> {
                     versions: self.versions,
                     origin: self.origin(),
                     candidate: &candidate,
-                    company: &company,
+                    together: &together,
                     signals,
                 };
                 findings.push(report.finding(self.commit.moment(), got));

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashSet;
 
 use super::binding::Binding;
-use super::candidate::{Candidate, company, is_ignored};
+use super::candidate::{Candidate, is_ignored, lacked_together};
 use super::change::Versions;
 use super::describe::Report;
 use super::origin::{Fate, Origin};
@@ -175,12 +175,12 @@ impl Judge<'_> {
             if fate == Fate::Reverted || is_ignored(candidate.counterpart.copy, candidate.site.statement) {
                 continue;
             }
-            let company = company(&candidate);
-            let together: Vec<&Edit> = company.iter().map(|it| it.0).collect();
+            let together = lacked_together(&candidate);
+            let carried: Vec<&Edit> = together.iter().map(|it| it.0).collect();
             let mut signals = std::mem::take(&mut candidate.signals);
             signals.set(Signal::Reworked, fate == Fate::Reworked);
             purpose::of_edit(revision, edit, &mut signals);
-            let binding = Binding::new(codebase, &versions.new, &candidate, &together);
+            let binding = Binding::new(codebase, &versions.new, &candidate, &carried);
             binding.signals(&mut signals);
             effect::signals(&candidate, binding.scope_of_copy(), &mut signals);
             standing.tallies[class][LACKING].add(weight);
@@ -207,17 +207,17 @@ impl Judge<'_> {
                 class == 1 && standing.findings.is_empty() && revision.effective().next().is_none();
             if (class == 0 || is_first_cosmetic) && !told.contains(&std::ptr::from_ref(edit)) {
                 let alone = [(edit, candidate.verdict.clone())];
-                let company =
-                    if together.iter().any(|it| std::ptr::eq(*it, edit)) { &company[..] } else { &alone };
-                let company: Vec<_> =
-                    company.iter().filter(|it| !told.contains(&std::ptr::from_ref(it.0))).cloned().collect();
-                told.extend(company.iter().map(|it| std::ptr::from_ref(it.0)));
+                let together =
+                    if carried.iter().any(|it| std::ptr::eq(*it, edit)) { &together[..] } else { &alone };
+                let together: Vec<_> =
+                    together.iter().filter(|it| !told.contains(&std::ptr::from_ref(it.0))).cloned().collect();
+                told.extend(together.iter().map(|it| std::ptr::from_ref(it.0)));
                 let report = Report {
                     finder: self.finder,
                     versions,
                     origin: later,
                     candidate: &candidate,
-                    company: &company,
+                    together: &together,
                     signals,
                 };
                 standing.findings.push(report.finding(commit.moment(), Vec::new()));

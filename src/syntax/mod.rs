@@ -188,17 +188,21 @@ impl Syntax {
         self.declarations.iter().rfind(in_scope).filter(|_| self.is_function)
     }
 
-    /// A hash of a statement's own tokens as they are written, its braces included.
+    /// The runs of the file's tokens that are a statement's own, its braces included, and not its children's.
+    pub fn own_tokens(&self, statement: usize) -> impl Iterator<Item = Range<usize>> {
+        let extent = &self.statements[statement].extent;
+        let children = self.children(Some(statement)).map(|at| self.statements[at].extent.clone());
+        let runs =
+            children.chain(std::iter::once(extent.end..extent.end)).scan(extent.start, |from, child| {
+                Some(std::mem::replace(from, child.end.max(*from))..child.start)
+            });
+        runs.filter(|run| !run.is_empty())
+    }
+
+    /// A hash of a statement's own tokens as they are written.
     pub fn spelling(&self, statement: usize) -> u64 {
-        let (ids, extent) = (&self.file.tokens.ids, &self.statements[statement].extent);
-        let (mut digest, mut from) = (Digest::default(), extent.start);
-        for child in self.children(Some(statement)).map(|at| &self.statements[at].extent) {
-            if from < child.start {
-                digest = digest.tokens(&ids[from..child.start]);
-            }
-            from = from.max(child.end);
-        }
-        digest.tokens(&ids[from.min(extent.end)..extent.end]).finish()
+        let add = |digest: Digest, run: Range<usize>| digest.tokens(&self.file.tokens.ids[run]);
+        self.own_tokens(statement).fold(Digest::default(), add).finish()
     }
 }
 

@@ -166,6 +166,34 @@ fn a_sweep_is_consistent_though_one_copy_has_more_places_for_it() {
 }
 
 #[test]
+fn a_trailing_comma_is_layout() {
+    let function = |name: &str| {
+        let calls: String = (0..6).map(|at| format!("    send(link, part{at}, size + {at});\n")).collect();
+        format!("fn {name}(link: &Link, size: usize) {{\n{calls}}}\n")
+    };
+    let repo = Repo::new();
+    repo.write("a.rs", function("a")).write("b.rs", function("b")).release("v1.0");
+    repo.edit("a.rs", "size + 2)", "size + 2,\n    )").release("v1.1");
+    repo.edit("a.rs", "size + 3", "size - 3").release("v1.2");
+    assert_eq!(steps(&repo), ["v1.2 inconsistent"]);
+}
+
+#[test]
+fn a_new_name_that_spreads_is_inconsistent_only_where_a_sibling_keeps_the_old_code() {
+    let repo = two_copies();
+    let others = |name: &str| {
+        format!("void x(void) {{ {name}(1); {name}(2); }}\nvoid y(void) {{ audit(flush(3)); }}\n")
+    };
+    repo.edit("a.c", "    free(", "    audit(limit);\n    free(")
+        .write("c.c", others("audit"))
+        .release("v1.1");
+    repo.edit("a.c", "audit(", "AUDIT(").write("c.c", others("AUDIT")).release("v1.2");
+    repo.write("d.c", others("flush").replace("audit", "AUDIT")).release("v1.3");
+    repo.edit("a.c", "flush(", "FLUSH(").write("d.c", others("FLUSH")).release("v1.4");
+    assert_eq!(steps(&repo), ["v1.1 inconsistent, v1.2 consistent, v1.4 inconsistent"]);
+}
+
+#[test]
 fn a_group_that_drifted_apart_takes_up_its_id_again() {
     let repo = two_copies();
     let long =

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Budget;
+use super::budget::Budget;
 use super::code::ExcerptJson;
 use crate::model::{Finding, FindingId, GenealogyId, Level, Moment, Place};
 use crate::report::findings::{headline, patch};

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Budget;
+use super::budget::Budget;
 use super::code::CopyJson;
 use super::steps::StepJson;
 use crate::model::{CloneType, GenealogyId, History, Member, Pattern};

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::budget::Budget;
 use super::findings::{FindingsJson, patch_text};
-use super::{Budget, page};
+use super::page;
 use crate::model::{CommitState, Finding, FindingId, Level, UpstreamCommit};
 use crate::report::terminal::count;
 use crate::report::upstream::{Checked, Outcome, summary};
