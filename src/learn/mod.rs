@@ -53,3 +53,4 @@ pub use target::Target;
 pub(crate) use cutoff::Cutoff;
 pub(crate) use encode::Scaling;
 pub(crate) use learner::Learner;
+pub(crate) use math::{logit, mean_and_deviation, sigmoid};

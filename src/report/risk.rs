@@ -167,9 +167,10 @@ fn header(out: &mut dyn Write, first: &[&str]) -> io::Result<()> {
     line(out, headings().map(|_| "---".into()))
 }
 
-/// Two Markdown tables: each project's backtest, and the medians as families of features are added.
+/// Markdown tables: each project's backtest, the medians as families of features are added, and the level of
+/// the probabilities of groups without a past.
 pub fn retrained(out: &mut dyn Write, retrained: &Retrained) -> io::Result<()> {
-    let Retrained { projects, families, blend, with_commits, .. } = retrained;
+    let Retrained { projects, families, blend, with_commits, cold_starts, .. } = retrained;
     let beside_size = |read: &dyn Fn(Score) -> Option<f64>| {
         SCORES.map(|(_, model, size)| match size.and_then(read) {
             Some(size) => format!("{} ({size:.3})", cell(read(model))),
@@ -197,5 +198,16 @@ pub fn retrained(out: &mut dyn Write, retrained: &Retrained) -> io::Result<()> {
     families.iter().chain([blend, with_commits]).try_for_each(|variant: &Variant| {
         let medians = SCORES.map(|(_, score, _)| cell(variant.median(score)));
         line(out, [format!("+ {}", variant.name)].into_iter().chain(medians))
+    })?;
+
+    writeln!(
+        out,
+        "\n| groups without a past | rows | mean probability | changed inconsistently |\n| --- | --- | --- | --- |"
+    )?;
+    ["in a first release", "new in a change"].iter().zip(cold_starts).try_for_each(|(name, level)| {
+        line(
+            out,
+            [name.to_string(), number(level.rows), cell(Some(level.predicted)), cell(Some(level.observed))],
+        )
     })
 }

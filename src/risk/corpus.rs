@@ -9,7 +9,7 @@ use super::forecast::Prior;
 use crate::learn::{self, Model};
 use crate::model::{Digest, History, Member};
 
-/// The file is this, a checksum of the rest, and a [`Corpus`] in postcard's encoding.
+/// The file is this, a checksum of the rest, and a [`Corpus`] and then its offsets in postcard's encoding.
 const MAGIC: &[u8] = b"clonefate risk model 1\n";
 /// How many of a project's copies are noted, to know it without its first commit.
 const MARKS: usize = 64;
@@ -24,6 +24,9 @@ pub struct Corpus {
     pub(super) all: PriorFiles,
     /// Each project, with the models that were trained without it.
     pub(super) without: Vec<(Identity, PriorFiles)>,
+    /// The [`Prior::offsets`] of `all` and then of each of `without`. Files of version 0.1.0 end before them.
+    #[serde(skip)]
+    pub(super) offsets: Vec<[f64; 2]>,
 }
 
 /// A [`Prior`]'s two model files, which are read only when they are needed.
@@ -86,13 +89,17 @@ impl Corpus {
     pub(super) fn from_bytes(bytes: &[u8]) -> Option<Result<Self, Error>> {
         let intact = (bytes.strip_prefix(MAGIC)?.split_first_chunk())
             .filter(|(sum, body)| u64::from_le_bytes(**sum) == Digest::default().bytes(body).finish());
-        let corpus = intact.and_then(|(_, body)| postcard::from_bytes(body).ok());
+        let corpus = intact.and_then(|(_, body)| match postcard::take_from_bytes(body).ok()? {
+            (corpus, []) => Some(corpus),
+            (corpus, rest) => Some(Self { offsets: postcard::from_bytes(rest).ok()?, ..corpus }),
+        });
         Some(corpus.ok_or(learn::Error::DamagedModel.into()))
     }
 
     /// The file's bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let body = postcard::to_stdvec(self).expect("a corpus holds only plain sequences and structs");
+        let body = postcard::to_stdvec(&(self, &self.offsets))
+            .expect("a corpus holds only plain sequences and structs");
         [MAGIC, &Digest::default().bytes(&body).finish().to_le_bytes(), &body].concat()
     }
 
@@ -121,7 +128,8 @@ impl Corpus {
     pub(super) fn prior(&self, without: Option<usize>, releases_ahead: f64) -> Result<Prior, Error> {
         let PriorFiles([full, brief]) = without.map_or(&self.all, |at| &self.without[at].1);
         let stretch = releases_ahead / self.horizon as f64;
-        Ok(Prior { full: Model::from_bytes(full)?, brief: Model::from_bytes(brief)?, stretch })
+        let offsets = self.offsets.get(without.map_or(0, |at| at + 1)).copied().unwrap_or_default();
+        Ok(Prior { offsets, full: Model::from_bytes(full)?, brief: Model::from_bytes(brief)?, stretch })
     }
 }
 

@@ -9,10 +9,12 @@ use crate::config::{Horizon, Settings};
 use crate::dataset::{self, Row};
 use crate::label::releases_within;
 use crate::learn::{Column, Data, Table};
-use crate::model::{Digest, GenealogyId, Group, History};
+use crate::model::{Digest, GenealogyId, Group, History, Pattern};
 
 /// A project learns from about this many rows of its own history at most. More cost time and gain little.
 pub const OWN_ROWS: usize = 2500;
+/// The one feature of the past that a change's two trees tell something of.
+pub const COPY_AGE: &str = "evolution_copy_age";
 /// A backtest scores about this many rows at most.
 const TEST_ROWS: usize = 20_000;
 
@@ -38,6 +40,17 @@ pub struct Example {
 }
 
 impl Example {
+    fn new(row: &Row<'_>, depth: usize) -> Self {
+        Self {
+            release: row.release,
+            depth,
+            genealogy: row.group.genealogy,
+            features: row.features().collect(),
+            harmful: row.labels.harmful_next == Some(true),
+            missed_fix: row.labels.missed_fix == Some(true),
+        }
+    }
+
     /// A feature's value; NaN where it is unknown.
     pub fn get(&self, name: &str) -> f32 {
         position(name).map_or(f32::NAN, |at| self.features[at])
@@ -109,15 +122,7 @@ impl Examples {
             let lot = lot.number(group.genealogy.get()).finish() as f64 / u64::MAX as f64;
             shares[release].map(|share| lot < share)
         };
-        let depths: Vec<usize> = (0..releases.len()).map(|at| history.chain(at).count() - 1).collect();
-        let example = |row: &Row<'_>| Example {
-            release: row.release,
-            depth: depths[row.release],
-            genealogy: row.group.genealogy,
-            features: row.features().collect(),
-            harmful: row.labels.harmful_next == Some(true),
-            missed_fix: row.labels.missed_fix == Some(true),
-        };
+        let depths = depths(history);
         let mut lists: [Vec<Example>; 4] = Default::default();
         for row in
             dataset::rows_where(history, settings.horizon, |at, group| lists_of(at, group).contains(&true))
@@ -125,7 +130,7 @@ impl Examples {
             for (list, _) in
                 lists.iter_mut().zip(lists_of(row.release, row.group)).filter(|(_, takes)| *takes)
             {
-                list.push(example(&row));
+                list.push(Example::new(&row, depths[row.release]));
             }
         }
         let [today, past, test, early] = lists;
@@ -140,6 +145,34 @@ impl Examples {
             tested,
         }
     }
+}
+
+/// For each release, how many came before it on its line.
+fn depths(history: &History) -> Vec<usize> {
+    (0..history.releases.len()).map(|at| history.chain(at).count() - 1).collect()
+}
+
+/// Up to `most` labelled rows of first releases, and as many of groups that are new in later ones. A copy's age
+/// is cut to 0 or 1, since `check` reads two trees and so knows only whether a copy is new.
+pub fn cold_starts(history: &History, settings: &Settings, most: usize) -> [Vec<Example>; 2] {
+    let is_new = |at: usize, group: &Group| {
+        history.releases[at].step(group.genealogy).is_some_and(|step| step.has(Pattern::New))
+    };
+    let rows = dataset::rows_where(history, settings.horizon, is_new);
+    let labelled = rows.iter().filter(|row| row.labels.harmful_next.is_some());
+    let (first, later): (Vec<_>, Vec<_>) =
+        labelled.partition(|row| history.releases[row.release].info.predecessor.is_none());
+    let depths = depths(history);
+    let example = |row: &Row<'_>| {
+        let mut example = Example::new(row, depths[row.release]);
+        if let Some(at) = position(COPY_AGE) {
+            example.features[at] = example.features[at].clamp(0.0, 1.0);
+        }
+        example
+    };
+    [first, later].map(|rows| {
+        fastrand::Rng::with_seed(settings.seed).choose_multiple(rows, most).into_iter().map(example).collect()
+    })
 }
 
 /// Days are turned into releases at the pace of the last ten, or without dates at four in a year.

@@ -21,7 +21,7 @@ use crate::learn::Model;
 use crate::learn::recipe::Recipe;
 use crate::model::{History, Pattern};
 use examples::{Example, Examples};
-use forecast::{Forecaster, Prior};
+use forecast::Forecaster;
 use reasons::{CODE_THEMES, THEMES};
 
 /// How probabilities are arrived at.
@@ -102,6 +102,8 @@ pub enum Basis {
         left_out: Option<String>,
         /// The weight of the project's own history, from 0 to 1.
         own_share: f64,
+        /// The weight of size alone, which is above 0 where it ranked the project's own past better.
+        size_share: f64,
     },
     /// See [`Method::Recipe`].
     Recipe {
@@ -141,8 +143,8 @@ pub fn rank(
             let (forecaster, backtest) = rayon::join(|| blend(&examples.past), backtest);
             let (forecaster, left_out) = (forecaster?, known.first().map(|&at| corpus.name(at).to_owned()));
             let projects = corpus.projects() - usize::from(left_out.is_some());
-            let own_share = forecaster.own_share();
-            (Basis::Blend { horizon, projects, left_out, own_share }, forecaster, backtest?)
+            let (own_share, size_share) = forecaster.shares();
+            (Basis::Blend { horizon, projects, left_out, own_share, size_share }, forecaster, backtest?)
         }
         Method::Recipe(recipe) => {
             let train = |rows: &[Example]| Forecaster::of_recipe(recipe, rows, seed);
@@ -169,7 +171,7 @@ pub fn rank(
 pub fn rank_new(history: &History, settings: &Settings) -> Result<Vec<Risk>, Error> {
     let examples = Examples::new(history, settings, 0);
     let prior = Corpus::shipped()?.prior(None, examples.releases_ahead)?;
-    let forecaster = Forecaster::blend(Prior { full: prior.brief.clone(), ..prior }, &[], settings.seed)?;
+    let forecaster = Forecaster::NewGroups(prior.into());
     let mut risks = reasons::risks(&forecaster, &examples.today, &THEMES[..CODE_THEMES])?;
     let step = |risk: &Risk| history.releases[history.tip?].step(risk.genealogy);
     risks.retain(|risk| step(risk).is_some_and(|step| step.has(Pattern::New)));

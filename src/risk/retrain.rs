@@ -4,28 +4,36 @@ use rayon::prelude::*;
 
 use super::corpus::Identity;
 use super::error::Error;
-use super::examples::{Example, Examples, rarer_class};
-use super::forecast::{FAMILIES, Forecaster, Prior, inputs};
+use super::examples::{Example, Examples, cold_starts, rarer_class};
+use super::forecast::{ColdStart, FAMILIES, Forecaster, Prior, inputs};
 use super::reasons::median;
-use super::{Backtest, Corpus};
+use super::{Backtest, CalibrationBin, Corpus};
 use crate::config::Settings;
 use crate::dataset::feature_columns;
 use crate::model::History;
 
 /// What one project adds to the training rows at most, so that no large one drowns the rest.
-const PROJECT_ROWS: usize = 4000;
+const PROJECT_ROWS: usize = 2000;
+/// The same for the rows of each [`ColdStart`].
+const COLD_START_ROWS: usize = 300;
+const COLD_STARTS: [ColdStart; 2] = [ColdStart::FirstRelease, ColdStart::NewGroup];
 
 /// What is kept of one project.
 pub struct TrainingProject {
     identity: Identity,
     examples: Examples,
+    cold_starts: [Vec<Example>; 2],
 }
 
 impl TrainingProject {
     /// Samples a history, whose commits should have been listed. `roots` are its first commits.
     pub fn new(history: &History, roots: Vec<String>, settings: &Settings) -> Self {
         let examples = Examples::new(history, settings, PROJECT_ROWS);
-        Self { identity: Identity::new(history, roots), examples }
+        Self {
+            identity: Identity::new(history, roots),
+            examples,
+            cold_starts: cold_starts(history, settings, COLD_START_ROWS),
+        }
     }
 }
 
@@ -56,6 +64,8 @@ pub struct Retrained {
     pub blend: Variant,
     /// That with the features of commits too, which `scan` does without.
     pub with_commits: Variant,
+    /// The mean probability and outcome of the groups of first releases, and of new groups as `check` sees them.
+    pub cold_starts: [CalibrationBin; 2],
 }
 
 /// Trains on the projects, and backtests each with a model of the others.
@@ -68,7 +78,13 @@ pub fn retrain(projects: &[TrainingProject], settings: &Settings) -> Result<Retr
             return Err(Error::FewProjects);
         }
         let rows: Vec<&Example> = others().flat_map(|project| &project.examples.past).collect();
-        Prior::fit(&rows, names, settings.seed)
+        let mut prior = Prior::fit(&rows, names, settings.seed)?;
+        for start in COLD_STARTS {
+            let rows: Vec<&Example> =
+                others().flat_map(|project| &project.cold_starts[start as usize]).collect();
+            prior.calibrate(start, &rows)?;
+        }
+        Ok(prior)
     };
     let priors = |names: &[&str]| -> Result<Vec<Prior>, Error> {
         projects.par_iter().map(|project| fit(names, Some(&project.identity))).collect()
@@ -90,10 +106,23 @@ pub fn retrain(projects: &[TrainingProject], settings: &Settings) -> Result<Retr
         families.push(variant(name, &without, false)?);
     }
     let mut names = inputs(&FAMILIES);
+    let all = fit(&names, None)?;
+    let level = |start: ColdStart| -> Result<CalibrationBin, Error> {
+        let mut sums = CalibrationBin::default();
+        for (project, prior) in projects.iter().zip(&without) {
+            let rows: Vec<&Example> = project.cold_starts[start as usize].iter().collect();
+            sums.predicted += prior.predict_at(start, &rows)?.iter().sum::<f64>();
+            sums.observed += rows.iter().filter(|row| row.harmful).count() as f64;
+            sums.rows += rows.len();
+        }
+        let rows = sums.rows.max(1) as f64;
+        Ok(CalibrationBin { predicted: sums.predicted / rows, observed: sums.observed / rows, ..sums })
+    };
     let corpus = Corpus {
+        offsets: std::iter::once(&all).chain(&without).map(|prior| prior.offsets).collect(),
         horizon: median(projects.iter().map(|project| project.examples.releases_ahead)).round().max(1.0)
             as usize,
-        all: (&fit(&names, None)?).into(),
+        all: (&all).into(),
         without: projects
             .iter()
             .zip(&without)
@@ -105,6 +134,7 @@ pub fn retrain(projects: &[TrainingProject], settings: &Settings) -> Result<Retr
         corpus,
         projects: projects.iter().map(|project| project.identity.name.clone()).collect(),
         families,
+        cold_starts: [level(COLD_STARTS[0])?, level(COLD_STARTS[1])?],
         blend: variant("own history", &without, true)?,
         with_commits: variant("commits", &priors(&names)?, true)?,
     })

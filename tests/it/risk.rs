@@ -131,6 +131,14 @@ fn a_retrained_model_leaves_out_the_project_that_it_ranks() {
 }
 
 #[test]
+fn a_risk_model_of_the_first_release_still_ranks() {
+    let repo = project("m", 2);
+    repo.write("old.model", include_bytes!("../../fixtures/models/risk-format-1.model"));
+    let scan = repo.json(&["scan", "--model", "old.model"]);
+    assert_eq!((&scan["risk_model"]["projects"], probabilities(&scan).len()), (&json!(13), GROUPS));
+}
+
+#[test]
 fn check_lists_new_groups_when_asked_and_still_passes() {
     let repo = project("m", 2);
     assert!(repo.stdout(&["check", "--base", "v1.1", "--risk"]).starts_with("No new clone group.\n"));

@@ -55,6 +55,8 @@ function riskView(report) {
     basis.own_share > 0
       ? `, and from this one’s own history with a weight of ${percent(basis.own_share)}.`
       : ".",
+    basis.size_share > 0 &&
+      ` Size alone ranked this project’s past better, and gets a weight of ${percent(basis.size_share)}.`,
   ];
   /** @type {Content} */
   const content = [

@@ -112,7 +112,7 @@
  */
 
 /**
- * @typedef {{kind: "blend", projects: number, left_out: ?string, own_share: number} | {kind: "model" | "recipe"}} Basis
+ * @typedef {{kind: "blend", projects: number, left_out: ?string, own_share: number, size_share: number} | {kind: "model" | "recipe"}} Basis
  *
  * @typedef {object} Backtest
  * @property {?number} auc
