@@ -1,6 +1,7 @@
 //! What a unit has been through, and how much of it is cloned.
 
-use super::{LineChange, Unit};
+use super::lines::LineChange;
+use super::listing::Unit;
 use crate::metrics::{Metric, metric};
 use crate::model::{CommitActivity, GenealogyId, Place};
 

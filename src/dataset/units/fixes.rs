@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::LineChange;
+use super::lines::LineChange;
 use crate::label::Window;
 use crate::model::CommitActivity;
 
@@ -27,6 +27,10 @@ const MOST_FILES: usize = 5;
 
 /// Whether a commit to this many source files says that it mends a fault. Of the lines after the first
 /// paragraph, which often speak of other commits, only the first word and the numbers of reports count.
+///
+/// This is stricter than [`crate::words::is_fix`] on purpose. That one is a hint among others, so it also takes
+/// subjects such as "check for null" and "handle errors". This one decides a label, and keeps to the words by
+/// which defect datasets find their fixes, so that results can be compared with theirs.
 pub fn is_fix(message: &str, files: usize) -> bool {
     let among = |list: &str, word: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(word));
     let (mut said, mut in_subject) = (Vec::new(), true);

@@ -5,12 +5,22 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-use super::{LineChange, ReleaseUnits, UnitKind};
+use super::lines::LineChange;
 use crate::genealogy::lineage;
 use crate::metrics::class::{self, ClassMeasures, ClassReader, FileClasses, MeasuredClass};
 use crate::metrics::{self, CODE, CONTAINER, FRAGMENT, Measurer, Packages};
 use crate::model::{Digest, FragmentKind, FragmentRef, Snapshot, SourceFile};
+
+/// What a row is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum UnitKind {
+    Function,
+    Class,
+    File,
+}
 
 /// A function, a class or a file in one release.
 #[derive(Clone)]
@@ -76,13 +86,15 @@ impl Lister {
         Self { kind, meter: Measurer::default(), classes: ClassReader::default() }
     }
 
-    /// A snapshot's units, and for classes what each file declares. What `before` has is not worked out again.
+    /// A snapshot's units, and for classes what each file declares. `before` and `declared` are those of
+    /// `old`, and what they hold is not worked out again.
     pub(super) fn units(
         &self,
         (old, new): (&Snapshot, &Snapshot),
-        before: &ReleaseUnits,
+        before: &[Unit],
+        declared: &[Arc<FileClasses>],
     ) -> (Vec<Unit>, Vec<Arc<FileClasses>>) {
-        let known: FxHashMap<u64, &Unit> = before.units.iter().map(|unit| (unit.key, unit)).collect();
+        let known: FxHashMap<u64, &Unit> = before.iter().map(|unit| (unit.key, unit)).collect();
         if self.kind != UnitKind::Class {
             return (
                 self.found(new).into_par_iter().map(|found| self.measured(new, found, &known)).collect(),
@@ -91,7 +103,7 @@ impl Lister {
         }
         let read =
             |file: &SourceFile| match old.find(&file.path).filter(|&at| old.files[at].blob == file.blob) {
-                Some(at) => before.declared[at].clone(),
+                Some(at) => declared[at].clone(),
                 None => Arc::new(self.classes.read(file)),
             };
         let declared: Vec<_> = new.files.par_iter().map(read).collect();

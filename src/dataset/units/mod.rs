@@ -13,26 +13,16 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 pub use evolution::CloneMember;
 pub use fixes::{LABELS, UnitChanges, is_fix, labels};
 pub use lines::{FileEdit, LineChange, LineTracker};
-pub use listing::{Lister, Unit};
+pub use listing::{Lister, Unit, UnitKind};
 
 use crate::metrics::class::{CLASS, FileClasses};
 use crate::metrics::{self, CODE, CONTAINER, FRAGMENT, Metric};
 use crate::model::{CommitActivity, ReleaseRecord, Snapshot};
 use evolution::{CLONED, Cloned, EVOLUTION, UnitAtRelease, UnitHistory};
-
-/// What a row is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub enum UnitKind {
-    Function,
-    Class,
-    File,
-}
 
 fn described<T>(metrics: &'static [Metric<T>]) -> Vec<(&'static str, &'static str)> {
     metrics.iter().map(|metric| (metric.name, metric.definition)).collect()
@@ -112,7 +102,7 @@ impl ReleaseUnits {
         let (empty, (old, new)) = (Self::default(), sources.snapshots);
         let depth = before.map_or(0, |before| before.depth + 1);
         let before = before.unwrap_or(&empty);
-        let (units, declared) = lister.units((old, new), before);
+        let (units, declared) = lister.units((old, new), &before.units, &before.declared);
         let predecessors = lister.predecessors((old, &before.units), (new, &units), sources.earlier_files);
         let changes: Vec<Vec<&LineChange>> =
             before.units.iter().map(|unit| unit.changes(sources.changes)).collect();
