@@ -224,6 +224,9 @@ fn each_recipe_runs_on_an_export() {
         result["results"].as_array().unwrap().iter().all(|one| one["scores"]["auc"].as_f64() > Some(0.7)),
         "{result}"
     );
+    let plain = "evolution-adaboost:evolution=false";
+    let trained = repo.json(&["learn", "train", &file, "--recipe", plain]);
+    assert!(!trained["data"]["features"].to_string().contains("evolution_pdc"));
 
     let repo = project();
     for (rows, preset, count) in [("group", "paper-b", 17), ("fragment", "paper-d", 21)] {

@@ -11,7 +11,7 @@ use globset::{GlobBuilder, GlobSet};
 use crate::cli::shared::{RunFlags, use_threads};
 use crate::config::Settings;
 use crate::learn::evaluate::{self, SplitOptions};
-use crate::learn::problem::{ProblemOptions, preset};
+use crate::learn::problem::{EXPORTED_METRICS, ProblemOptions, preset};
 use crate::learn::read::Sheet;
 use crate::learn::recipe::{Recipe, split_list};
 
@@ -105,6 +105,8 @@ impl TableFlags {
         let named = self.features.iter().flat_map(|list| list.split(','));
         let features: Vec<_> =
             named.flat_map(|name| preset(name).unwrap_or_else(|| vec![name.into()])).collect();
+        let is_declined = recipes.iter().all(|recipe| recipe.evolution == Some(false));
+        let declined = EXPORTED_METRICS.into_iter().filter(|_| is_declined);
         Ok(ProblemOptions {
             features: (!features.is_empty())
                 .then(|| patterns(features.iter().map(String::as_str)))
@@ -113,9 +115,9 @@ impl TableFlags {
             lines: self.lines.clone(),
             target: self.target.clone(),
             positive: self.positive.clone(),
-            ignore: patterns(self.ignore.iter().map(String::as_str))?,
+            ignore: patterns(self.ignore.iter().map(String::as_str).chain(declined))?,
             nominal: patterns(self.nominal.iter().map(String::as_str))?,
-            evolution: recipes.iter().any(|recipe| recipe.evolution),
+            evolution: recipes.iter().any(|recipe| recipe.evolution == Some(true)),
             key: self.key.clone(),
             horizon: self.horizon,
             published: false,
@@ -166,7 +168,8 @@ impl MethodFlags {
         }
         let steps = specs(&self.step);
         let finish = |recipe: Recipe| {
-            Ok(Recipe { evolution: recipe.evolution || self.evolution, ..recipe }.after(&steps)?)
+            Ok(Recipe { evolution: self.evolution.then_some(true).or(recipe.evolution), ..recipe }
+                .after(&steps)?)
         };
         recipes.into_iter().map(finish).collect()
     }

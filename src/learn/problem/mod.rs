@@ -21,8 +21,10 @@ use self::columns::{is_dataset, numbers, origins};
 use super::read::Sheet;
 use super::{Column, Data, Error, Result, Table, Target};
 
-/// The `pccm` of such a dataset, which is missing for a new unit.
+/// The `pccm` of an exported dataset, which is missing for a new unit.
 const EXPORTED_PCCM: &str = "evolution_pccm";
+/// The columns of an exported dataset that hold `pdc` and `pccm`.
+pub(crate) const EXPORTED_METRICS: [&str; 2] = ["evolution_pdc", EXPORTED_PCCM];
 
 /// The labelled rows of one or more tables.
 #[derive(Clone, Debug)]
@@ -141,9 +143,12 @@ impl Problem {
     }
 
     /// The positions of the features for a recipe that does or does not use `pdc` and `pccm`.
-    pub(super) fn offered(&self, evolution: bool) -> Vec<usize> {
-        let withheld = if self.evolved && !evolution { METRICS.len() } else { 0 };
-        (0..self.data.table.columns().len() - withheld).collect()
+    pub(super) fn offered(&self, evolution: Option<bool>) -> Vec<usize> {
+        let columns = self.data.table.columns();
+        let withheld = if self.evolved && evolution != Some(true) { METRICS.len() } else { 0 };
+        let is_declined =
+            |at: usize| evolution == Some(false) && EXPORTED_METRICS.contains(&columns[at].name());
+        (0..columns.len() - withheld).filter(|&at| !is_declined(at)).collect()
     }
 
     /// A summary, with `notes` after the problem's own.

@@ -54,3 +54,12 @@ fn evolution_metrics_come_from_the_previous_version() {
     assert_eq!(problem.data.table.column("pdc").unwrap().values(), [0.0, 1.0 / 3.0]);
     assert_eq!(problem.data.table.column("pccm").unwrap().values(), [1.0, 0.5]);
 }
+
+#[test]
+fn a_recipe_can_decline_the_evolution_metrics_of_an_export() {
+    let text = "release_order,path,name,static_lines,evolution_pdc,evolution_pccm,label_defective\n\
+        0,a,a,1,0,0,0\n1,a,a,2,1,1,1\n";
+    let problem = load(&[text], &ProblemOptions::default()).unwrap();
+    let offered = [Some(true), None, Some(false)].map(|evolution| problem.offered(evolution).len());
+    assert_eq!(offered, [3, 3, 1]);
+}

@@ -40,9 +40,9 @@ pub struct Recipe {
     /// One line on what it does.
     #[serde(default)]
     pub description: String,
-    /// Whether it learns from `pdc` and `pccm`, where there is a series of versions.
-    #[serde(default)]
-    pub(crate) evolution: bool,
+    /// Whether it learns from `pdc` and `pccm`. If it does not say, they are not made from a series of versions,
+    /// but are used where an exported dataset has them.
+    pub(crate) evolution: Option<bool>,
     /// How the published protocol splits an exported dataset; by default into random folds.
     pub(crate) published_split: Option<Split>,
     /// What is done to the training rows, in order.
@@ -57,7 +57,7 @@ impl Recipe {
     pub fn of_learner(spec: &str) -> Result<Self> {
         let learner = spec.parse()?;
         let (name, description) = (spec.into(), String::new());
-        Ok(Self { name, description, evolution: false, published_split: None, steps: Vec::new(), learner })
+        Ok(Self { name, description, evolution: None, published_split: None, steps: Vec::new(), learner })
     }
 
     /// A built-in recipe, written as `igr-sffs` or, with changes, as `igr-sffs:keep=0.3,learner=knn`.
@@ -184,7 +184,10 @@ mod tests {
         let recipe = Recipe::built_in("igr-sffs:keep=3,learner=knn:k=1").unwrap();
         assert_eq!(recipe.steps[0], "gain-ratio:keep=3".parse().unwrap());
         assert_eq!(recipe.learner, "knn:k=1".parse().unwrap());
-        assert!(!Recipe::built_in("evolution-adaboost:evolution=false,base=mlp").unwrap().evolution);
+        assert_eq!(
+            Recipe::built_in("evolution-adaboost:evolution=false,base=mlp").unwrap().evolution,
+            Some(false)
+        );
     }
 
     #[test]
