@@ -98,8 +98,8 @@ impl FromStr for Measure {
     }
 }
 
-/// The usual scores, for the positive class. A ratio of no rows is zero. A score that the rows do not
-/// define is NaN, and null in JSON.
+/// The usual scores, for the positive class. Precision is zero where no row is flagged. A score that
+/// needs a class which the rows lack is NaN, and null in JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Scores<T = f64> {
     /// The share of rows that were classed rightly.
@@ -167,7 +167,11 @@ impl Scores {
     /// The same for rows that were flagged as `confusion` counts, and whose `lines` may be known.
     pub fn with(probabilities: &[f64], labels: &[bool], confusion: Confusion, lines: Option<&[f64]>) -> Self {
         let steps = sweep(probabilities, labels);
+        let [has_negatives, has_positives] = [false, true].map(|label| labels.contains(&label));
         Self::from_fn(|measure| match measure {
+            // Every learner would score zero, which would pull down a mean over releases or projects.
+            Measure::Precision | Measure::Recall | Measure::F1 if !has_positives => f64::NAN,
+            Measure::GMean | Measure::Mcc if !(has_positives && has_negatives) => f64::NAN,
             Measure::Auc => roc_area(&steps).unwrap_or(f64::NAN),
             Measure::PrAuc => average_precision(&steps),
             Measure::RecallAt20 => lines.map_or(f64::NAN, |lines| recall_at_20(probabilities, labels, lines)),
@@ -314,6 +318,13 @@ mod tests {
         {
             assert!((found - expected).abs() < 1e-9, "{found} {expected}");
         }
+    }
+
+    #[test]
+    fn a_part_without_a_positive_row_does_not_lower_the_mean() {
+        let parts = [[true, false], [false, false]].map(|labels| Scores::new(&[0.9, 0.1], &labels));
+        let Scores { accuracy, precision, recall, f1, g_mean, mcc, .. } = Scores::mean_and_spread(&parts).0;
+        assert_eq!((accuracy, [precision, recall, f1, g_mean, mcc]), (0.75, [1.0; 5]));
     }
 
     #[test]

@@ -276,10 +276,13 @@ impl Experiment {
     }
 }
 
-/// Those of AUC and F1 in which a baseline on the same rows is at least as good as `result`.
+/// Those of AUC and F1 in which a baseline on the same rows is at least as good as `result`, or which it lacks.
 fn unbeaten(result: &CandidateResult, baselines: &[CandidateResult]) -> Vec<&'static str> {
     let rivals = || baselines.iter().filter(|baseline| baseline.resampled_by == result.resampled_by);
-    let holds = |measure| rivals().any(|baseline| baseline.scores.get(measure) >= result.scores.get(measure));
+    let holds = |measure| {
+        let own = result.scores.get(measure);
+        own.is_nan() || rivals().any(|baseline| baseline.scores.get(measure) >= own)
+    };
     let measures = [("auc", Measure::Auc), ("f1", Measure::F1)];
     measures.into_iter().filter(|&(_, measure)| holds(measure)).map(|(name, _)| name).collect()
 }

@@ -94,7 +94,7 @@ pub struct CandidateResult {
     pub held_out: Vec<Vec<PartResult>>,
 }
 
-/// One project's share of an [`CandidateResult`].
+/// One project's share of a [`CandidateResult`].
 #[derive(Clone, Debug, Serialize)]
 pub struct ProjectScores {
     /// The project.
