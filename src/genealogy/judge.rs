@@ -215,7 +215,7 @@ impl Transition<'_> {
     /// Whether an edit only follows names that were replaced throughout the tree.
     fn follows_rename(&self, revision: &Revision<'_>, edit: &edit::Edit) -> bool {
         let is_renamed = |(from, _): &(Term, Term)| {
-            !revision.old.is_local(from.id) && self.renames.is_gone(from.id, uses(revision.old, from.id))
+            !revision.old.is_local(from.id) && self.renames.is_gone(from.id, revision.old.uses(from.id))
         };
         edit.delta.substitutions().is_some_and(|pairs| pairs.iter().all(is_renamed))
     }
@@ -223,7 +223,7 @@ impl Transition<'_> {
     /// Whether an edit only follows names that took the place of others in much of the tree.
     fn follows_sweep(&self, revision: &Revision<'_>, edit: &edit::Edit) -> bool {
         let took_over =
-            |(from, to): &(Term, Term)| self.renames.took_over(from.id, to.id, uses(revision.new, to.id));
+            |(from, to): &(Term, Term)| self.renames.took_over(from.id, to.id, revision.new.uses(to.id));
         edit.delta.substitutions().is_some_and(|pairs| pairs.iter().all(took_over))
     }
 
@@ -237,11 +237,6 @@ impl Transition<'_> {
             .take(COMPARED_SIBLINGS)
             .collect()
     }
-}
-
-/// How often a name occurs in a function.
-fn uses(syntax: &Syntax, name: u32) -> usize {
-    syntax.file.tokens.ids[syntax.tokens.clone()].iter().filter(|&&id| id == name).count()
 }
 
 /// A statement's own tokens without the commas and semicolons that formatters add and drop.

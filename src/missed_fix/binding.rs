@@ -5,7 +5,7 @@ use super::candidate::Candidate;
 use super::signals::{Signal, Signals};
 use crate::edit::{Edit, Part};
 use crate::language;
-use crate::model::EditKind;
+use crate::model::{EditKind, Fragment, ParsedFile, token_id};
 use crate::syntax::{Codebase, Lowered, Node, Op, Scope, StatementKind, Syntax, Type};
 
 /// The two places from which an edit's names are looked up.
@@ -128,6 +128,9 @@ impl<'a> Binding<'a> {
                 obstacles.extend(match node.op {
                     Op::Name if is_new(node) => self.name(ours, node),
                     Op::Member if node.children[1].walk().any(is_new) => self.member(ours, node),
+                    Op::Call if node.children[1..].iter().any(|it| it.walk().all(is_new)) => {
+                        self.arguments(node)
+                    }
                     Op::Assign | Op::Update if is_added => self.assigned(ours, &node.children[0]),
                     Op::Not if is_added || child(0).is_some_and(is_new) => self.null_test(&node.children[0]),
                     Op::Other if child(1).is_some_and(|it| words.propagate.has(it.id) && is_new(it)) => {
@@ -162,8 +165,7 @@ impl<'a> Binding<'a> {
     }
 
     fn copy_mentions(&self, name: u32) -> bool {
-        let copy = self.theirs.syntax;
-        copy.file.tokens.ids[copy.tokens.clone()].contains(&name)
+        self.theirs.syntax.uses(name) > 0
     }
 
     fn translated(&self, node: &Node) -> Node {
@@ -273,7 +275,12 @@ impl<'a> Binding<'a> {
         let field = node.children[1].walk().find(|it| it.op == Op::Field)?;
         let Node { op: Op::Member, children, .. } = self.translated(node) else { return None };
         let name = children[1].walk().find(|it| it.op == Op::Field)?.id;
-        let (own, other) = (ours.type_of(&node.children[0])?, self.theirs.type_of(&children[0])?);
+        let missing =
+            || Obstacle::Unbound(format!("the copy's type has no member `{}`", self.text(field.token)));
+        let Some((own, other)) = ours.type_of(&node.children[0]).zip(self.theirs.type_of(&children[0]))
+        else {
+            return self.is_out_of_reach(name).then(missing);
+        };
         let built_in = &language::get(ours.syntax.file.language).profile.tokens.types;
         let is_plain = |of: Type| {
             built_in.has(of.name) && !of.is_pointer && self.theirs.syntax.words().inferred.ids().is_empty()
@@ -282,8 +289,41 @@ impl<'a> Binding<'a> {
             Some(may_have) => !may_have && ours.declares(own, field.id),
             None => is_plain(other) && !is_plain(own),
         };
-        lacks
-            .then(|| Obstacle::Unbound(format!("the copy's type has no member `{}`", self.text(field.token))))
+        lacks.then(missing)
+    }
+
+    /// Whether only the edited file has a name, and no file includes it, in a language where one would have to.
+    fn is_out_of_reach(&self, name: u32) -> bool {
+        let (own, codebase) = (&self.ours.file.source, self.ours.codebase);
+        let file_name = |path: &'a str| path.rsplit('/').next().unwrap_or_default();
+        let is_edited = |&at: &usize| file_name(&codebase.files()[at].path) == file_name(&own.path);
+        let includes = |file: &ParsedFile| {
+            let mut tokens = file.directives.iter().flat_map(|it| it.start as usize..it.end as usize);
+            tokens.any(|at| file.all_tokens().text(at).contains(file_name(&own.path)))
+        };
+        language::get(own.parsed.language).profile.tokens.macros
+            && self.ours.file_declares(name)
+            && !self.theirs.file.mentions(name)
+            && codebase.mentioning(name).iter().all(is_edited)
+            && !codebase.files().iter().any(|file| includes(&file.parsed))
+    }
+
+    /// The edit passes more arguments to a function than the copy's own function of that name takes.
+    fn arguments(&self, call: &Node) -> Option<Obstacle> {
+        let most = |scope: Scope<'a>, name: u32| {
+            let named = scope.file.functions().filter(|it| token_id(it.name.as_bytes()) == name);
+            let parameters = |function: &Fragment| {
+                let declarations = &scope.file.syntax_at(function.tokens.start as usize).declarations;
+                declarations.iter().filter(|it| it.is_parameter && it.statement == 0).count()
+            };
+            named.map(parameters).max()
+        };
+        let (callee, passed) =
+            (call.children.first().filter(|it| it.op == Op::Name)?, call.children.len() - 1);
+        (most(self.ours, callee.id)? >= passed && most(self.theirs, self.translated(callee).id)? < passed)
+            .then(|| {
+                Obstacle::Unbound(format!("the copy's `{}` takes fewer arguments", self.text(callee.token)))
+            })
     }
 
     fn assigned(&self, ours: Scope<'a>, target: &Node) -> Option<Obstacle> {
@@ -354,9 +394,6 @@ impl<'a> Binding<'a> {
     fn still_needed(&self, edit: &Edit) -> Option<Obstacle> {
         let counterpart = &self.candidate.counterpart;
         let (old, copy) = (counterpart.revision.old, counterpart.copy);
-        let uses = |syntax: &Syntax, name: u32| {
-            syntax.file.tokens.ids[syntax.tokens.clone()].iter().filter(|&&id| id == name).count()
-        };
         let is_dropped = |it: &&crate::syntax::Declaration| {
             edit.parts.iter().any(|part| part.old() == Some(it.statement))
                 && !self.ours.syntax.is_local(it.name)
@@ -371,7 +408,7 @@ impl<'a> Binding<'a> {
                 .filter(|term| term.id == it.name)
                 .count();
             old.is_function
-                && uses(copy, name) > gone
+                && copy.uses(name) > gone
                 && counterpart.revision.renamed.iter().all(|pair| pair.0 != it.name)
         })?;
         Some(Obstacle::NeedsMore(format!("the copy has other uses for `{}`", old.text(needed.token))))

@@ -88,10 +88,7 @@ fn is_about(syntax: &Syntax, at: usize, topic: Topic) -> bool {
 /// Whether an edit and its neighbours bring or drop a variable, and otherwise only what was there before.
 fn regroups(revision: &Revision<'_>, edit: &Edit) -> bool {
     let Revision { old, new, edits, .. } = revision;
-    let is_used = |syntax: &Syntax, name: u32| {
-        syntax.is_local(name)
-            && syntax.file.tokens.ids[syntax.tokens.clone()].iter().filter(|&&id| id == name).count() > 1
-    };
+    let is_used = |syntax: &Syntax, name: u32| syntax.is_local(name) && syntax.uses(name) > 1;
     let is_own = |term: &Term| term.op == Op::Name && is_used(old, term.id) != is_used(new, term.id);
     let variables: Vec<u32> = edit.delta.terms().filter(|term| is_own(term)).map(|term| term.id).collect();
     let related = edits.iter().filter(|it| it.delta.terms().any(|term| variables.contains(&term.id)));
@@ -180,9 +177,11 @@ pub fn of_names(candidate: &Candidate<'_>, change: &FileChange, message: &str, s
     };
     let (suits_copy, suits_itself) = (only(&went, &came, &other, &own), only(&came, &went, &own, &other));
     let replaces = !edit.delta.removed.is_empty() && !edit.delta.added.is_empty();
-    // What the copy calls the new word is the old word.
+    // Each side uses its own word again, and never the other's.
     let is_translation = |(from, to): &(Term, Term)| {
-        counterpart.names.of_term(to).is_some_and(|meaning| meaning.0.id == from.id)
+        let prefers =
+            |syntax: &Syntax, own: &Term, other: &Term| syntax.uses(own.id) > 1 && syntax.uses(other.id) == 0;
+        prefers(new, to, from) && prefers(copy, from, to) && old.uses(to.id) > 0
     };
     let translates = edit.delta.substitutions().is_some_and(|pairs| pairs.iter().all(is_translation));
     signals.set(

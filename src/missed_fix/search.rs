@@ -216,9 +216,10 @@ impl<'a> Search<'a> {
             count => Some(format!("{count} other places have the edit")),
         };
         let rivals = rivals(&lacking);
-        for (candidate, rivals) in lacking.iter_mut().zip(rivals) {
+        for (candidate, (rivals, twins)) in lacking.iter_mut().zip(rivals) {
             let mut signals = std::mem::take(&mut candidate.signals);
             signals.count(Signal::Rivals, rivals);
+            signals.count(Signal::Twins, twins);
             signals.count(Signal::Carried, got.len());
             signals.explain(Signal::Carried, carried.clone());
             signals.set(Signal::Reworked, fate == Fate::Reworked);
@@ -309,15 +310,16 @@ impl<'a> Search<'a> {
     }
 }
 
-/// For each place, how many others of other content are about as alike.
-fn rivals(places: &[Candidate<'_>]) -> Vec<usize> {
+/// For each place, how many others of other content are about as alike, and how many have its content.
+fn rivals(places: &[Candidate<'_>]) -> Vec<(usize, usize)> {
     let content = |it: &Candidate<'_>| {
         (it.signals.get(Signal::Likeness), surroundings(it.counterpart.copy, it.site.statement, 4))
     };
     let contents: Vec<(f32, u64)> = places.iter().map(content).collect();
     let count = |&(alike, content): &(f32, u64)| {
         let rivals = contents.iter().filter(|it| it.0 >= alike - RIVAL_MARGIN && it.1 != content);
-        rivals.map(|it| it.1).collect::<FxHashSet<u64>>().len()
+        let twins = contents.iter().filter(|it| it.1 == content).count() - 1;
+        (rivals.map(|it| it.1).collect::<FxHashSet<u64>>().len(), twins)
     };
     contents.iter().map(count).collect()
 }

@@ -151,6 +151,8 @@ pub enum Signal {
     Carried,
     /// The other places, of other content, that lack it and are about as alike.
     Rivals,
+    /// The other places of the same content that lack it.
+    Twins,
     /// The edited statements have been changed again.
     Reworked,
     /// The edited code is gone.

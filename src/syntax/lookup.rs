@@ -70,6 +70,14 @@ impl<'a> Body<'a> {
         self.outline.declarations.iter().find(is_member)
     }
 
+    /// Whether the two are different types of one name. The parts of one type never declare a field twice.
+    fn rivals(&self, other: &Self) -> bool {
+        let is_own = |it: &&Declaration| self.outline.statements[it.statement].parent == Some(self.statement);
+        let mut fields =
+            self.outline.declarations.iter().filter(is_own).filter(|it| !it.is_function && !it.is_parameter);
+        fields.any(|field| other.member(field.name).is_some_and(|it| !it.is_function))
+    }
+
     /// Whether a method assigns to the member, which is how some languages declare one.
     fn assigns(&self, name: u32) -> bool {
         let words = self.outline.words();
@@ -137,6 +145,7 @@ impl<'a> Scope<'a> {
         };
         let (own, files) = (&self.file.source, self.codebase.files());
         let mut bodies: Vec<Body<'a>> = declared(self.file).collect();
+        let in_own_file = bodies.len();
         let nearness = |at: usize| shared_folders(&files[at].path, &own.path);
         let mut others: Vec<usize> = self.codebase.declaring(name).to_vec();
         others.retain(|&at| files[at].path != own.path && files[at].parsed.family == own.parsed.family);
@@ -146,7 +155,10 @@ impl<'a> Scope<'a> {
             if least.is_some_and(|least| nearness(at) < least) {
                 break;
             }
-            bodies.extend(declared(self.codebase.file(at)));
+            let theirs: Vec<Body<'a>> = declared(self.codebase.file(at)).collect();
+            if !bodies[..in_own_file].iter().any(|own| theirs.iter().any(|it| own.rivals(it))) {
+                bodies.extend(theirs);
+            }
             least = least.or((!bodies.is_empty()).then(|| nearness(at)));
         }
         bodies

@@ -166,6 +166,11 @@ impl Syntax {
         }
     }
 
+    /// How often a name occurs in it.
+    pub fn uses(&self, name: u32) -> usize {
+        self.file.tokens.ids[self.tokens.clone()].iter().filter(|&&id| id == name).count()
+    }
+
     /// Whether it declares a variable of this name.
     pub fn is_local(&self, name: u32) -> bool {
         self.is_function && self.declarations.iter().any(|it| it.name == name && !it.is_function)

@@ -198,6 +198,25 @@ fn a_name_that_the_copy_lacks_lowers_the_score_and_withholds_the_patch() {
 }
 
 #[test]
+fn what_only_the_edited_files_own_types_and_functions_have_does_not_bind() {
+    let body = "    if (t->depth > 9)\n        return -1;\n    descend(t);\n    report(t->level->name, t->depth);\n    return finish(t);\n";
+    let file = |fields: &str, parameters: &str| {
+        format!(
+            "struct tree {{ int depth; {fields} struct {{ char *name; {fields} }} *level; }};
+void descend(struct tree *t{parameters})\n{{\n    t->depth++;\n}}\nint walk(struct tree *t)\n{{\n{body}}}\n"
+        )
+    };
+    let (original, plain) = (file("int wild;", ", int by"), file("", ""));
+    let edits =
+        [("> 9", "> 9 || t->wild"), ("> 9", "> 9 || t->level->wild"), ("descend(t)", "descend(t, 1)")];
+    for edit in edits {
+        let [with, without] = [&original, &plain].map(|copy| find("c", &original, edit, copy).remove(0));
+        assert!(with.patch.is_some(), "{edit:?}: {:?}", with.no_patch);
+        assert!(without.patch.is_none() && without.level == Level::Note, "{edit:?}: {:?}", without.reasons);
+    }
+}
+
+#[test]
 fn no_patch_puts_a_statement_into_a_branch_without_braces() {
     let braced = edited(C, ("LIMIT)\n        return -1;", "LIMIT) {\n        return -1;\n    }"));
     let edit = ("        return -1;", "        link_close(link);\n        return -1;");
