@@ -46,7 +46,7 @@ FOR = """likeness weaker_side statement same_words extent rarity clarity coverag
 AGAINST = """outside_functions declaration unparsed signature row same_table conditional types_only churn logging message assertion
     regrouped named_number unbound needs_import other_type other_source overrides tested tested_otherwise done_anyway nearby paste
     own_word own_subject opposites direction names_tidying names_feature files hunks new_name helper moved renamed made_copy
-    younger neighbour sets_apart holds calls_copy rivals reworked gone years shortens has_words deprecated touched_copy""".split()
+    younger neighbour sets_apart holds calls_copy rivals reworked gone years import twins shortens has_words deprecated touched_copy""".split()
 # Withholding half of a commit makes these true more often than they would be.
 LEAKED = ["same_file", "same_function", "touched_copy", "partly"]
 

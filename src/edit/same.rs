@@ -2,7 +2,7 @@
 
 use super::{Counterpart, Edit, Part, Revision, State, Verdict};
 use crate::model::{EditKind, EditMark};
-use crate::syntax::{Op, StatementKind, Term};
+use crate::syntax::{Op, Sketch, StatementKind, Term};
 
 /// How alike two names must be spelt to play the same part in two copies.
 const LEAST_RESEMBLANCE: f64 = 0.5;
@@ -108,9 +108,15 @@ pub fn mark(revision: &Revision<'_>, edit: &Edit) -> EditMark {
     let gained = edit.parts.iter().filter_map(|part| part.new_place());
     EditMark {
         statements: distinct(gained.map(|at| revision.new.statements[at].hash as u32)),
+        replaced: distinct(replaced(edit).map(|at| revision.old.statements[at].sketch.shape as u32)),
         removed: distinct(edit.delta.removed.iter().map(Term::key)),
         added: distinct(edit.delta.added.iter().map(Term::key)),
     }
+}
+
+/// The old statements that an edit changed or removed.
+fn replaced(edit: &Edit) -> impl Iterator<Item = usize> {
+    edit.parts.iter().filter(|part| !matches!(part, Part::Moved(..))).filter_map(|part| part.old())
 }
 
 /// Whether an edit that a sibling has already is one that it got by one of its `earlier` edits.
@@ -135,6 +141,13 @@ pub fn repeats(edit: &Edit, sibling: &Counterpart<'_>, verdict: &Verdict, earlie
         // A large edit holds many small ones by chance.
         let is_chance = all < SMALL_EDIT
             && (known < all || mark.removed.len() + mark.added.len() > 3 * edit.delta.terms().count() + 2);
+        // The sibling once had the old code too, and did not come to the same result from other code.
+        let had = |at: usize| {
+            let old = sibling.revision.old;
+            let shapes = [old.statements[at].sketch, Sketch::new(&sibling.translated(old, at))];
+            shapes.iter().any(|it| mark.replaced.binary_search(&(it.shape as u32)).is_ok())
+        };
+        let in_place = in_place && replaced(edit).all(had);
         in_place && (all > 0 || moves) && 4 * known >= 3 * all && !is_chance
     };
     let is_same_place = || {

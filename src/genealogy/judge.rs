@@ -150,10 +150,10 @@ impl Transition<'_> {
             .iter_mut()
             .filter(|spread| !spread.follows.is_empty())
             .for_each(|spread| spread.lacking.clear());
-        // Nor is anything else that it takes over from that sibling.
-        let followed: Vec<LineageId> = spreads.iter().flat_map(|spread| spread.follows.clone()).collect();
-        for Spread { lacking, ahead, .. } in &mut spreads {
-            lacking.retain(|(sibling, _)| !(followed.contains(sibling) && ahead.contains(sibling)));
+        // Nor is anything else that brings it into line with its siblings.
+        let catches_up = spreads.iter().any(|spread| !spread.follows.is_empty());
+        for Spread { lacking, ahead, .. } in spreads.iter_mut().filter(|_| catches_up) {
+            lacking.retain(|(sibling, _)| !ahead.contains(sibling));
         }
         // Nor is a variable that it brings in for that.
         let late = edits.iter().zip(&spreads).filter(|(_, spread)| !spread.follows.is_empty());

@@ -110,6 +110,8 @@ pub struct SyntaxWords {
     pub release: Words,
     /// Starts a declaration that gives a type another name.
     pub alias: Words,
+    /// Makes a statement outside all functions one that brings in names from elsewhere.
+    pub import: Words,
     /// Stands right before a type's name where members are declared for it.
     pub declares_type: Words,
     pub leading_zero_is_octal: bool,

@@ -78,8 +78,12 @@ impl<'a> Origin<'a> {
             Some(found(file, file.syntax_at(best.tokens.start as usize)))
         };
         let is_namesake = |other: &Fragment| codebase.aliases.is_same(&function.name, &other.name);
-        let is_unknown =
-            |other: &Fragment| version.functions().all(|it| !codebase.aliases.is_same(&it.name, &other.name));
+        // A name that only a far shorter function has kept is that of a wrapper, and the code has a new one.
+        let is_unknown = |other: &Fragment| {
+            let mut namesakes =
+                version.functions().filter(|it| codebase.aliases.is_same(&it.name, &other.name));
+            namesakes.all(|it| 3 * it.tokens.len() < other.tokens.len())
+        };
         let elsewhere = || {
             let mut files = codebase.mentioning(crate::model::token_id(function.name.as_bytes())).to_vec();
             let nearness = |path: &str| strsim::sorensen_dice(path, &source.path).to_bits();

@@ -289,7 +289,7 @@ impl Carrier<'_> {
             )
         };
         let theirs: Vec<usize> = went.iter().map(|&from| alignment.get(from)).collect::<Option<_>>()?;
-        let nowhere = new.statements.get(edit.new.start).map_or(new.tokens.end - 1, |it| it.extent.start);
+        let nowhere = new.statements.get(edit.new.start).map_or(new.tokens.end, |it| it.extent.start);
         Some([extent(old, &went)?, extent(new, &came).unwrap_or(nowhere..nowhere), extent(copy, &theirs)?])
     }
 

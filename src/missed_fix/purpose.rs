@@ -29,6 +29,7 @@ pub fn of_edit(revision: &Revision<'_>, edit: &Edit, signals: &mut Signals) {
     let all_about = |topic| statements().all(|(syntax, at)| is_about(syntax, at, topic));
     signals.set(Signal::Logging, all_about(Topic::Logging));
     signals.set(Signal::Assertion, all_about(Topic::Assertion));
+    signals.set(Signal::Import, statements().all(|(syntax, at)| is_import(syntax, at)));
 
     let (removed, added) = (&edit.delta.removed, &edit.delta.added);
     let is_prose =
@@ -61,6 +62,13 @@ pub fn of_edit(revision: &Revision<'_>, edit: &Edit, signals: &mut Signals) {
             && added.last().is_some_and(is_constant),
     );
     signals.set(Signal::Regrouped, regroups(revision, edit));
+}
+
+/// Whether a statement is an import, or one of the names that an import lists.
+fn is_import(syntax: &Syntax, at: usize) -> bool {
+    let root = &syntax.statements[syntax.ancestors(at).last().unwrap_or(at)];
+    let is_simple = matches!(root.kind, StatementKind::Plain | StatementKind::Directive);
+    !syntax.is_function && is_simple && root.terms.iter().any(|term| syntax.words().import.has(term.id))
 }
 
 /// Whether a statement only logs, or only asserts. A branch does if all in it does.

@@ -42,6 +42,8 @@ pub enum Signal {
     OutsideFunctions,
     /// The edit adds or removes an import, a field or another declaration there.
     Declaration,
+    /// It only changes what its file imports, which serves other edits.
+    Import,
     Unparsed,
     /// The edit is to a signature.
     Signature,
@@ -191,6 +193,7 @@ impl Signal {
                 | DoneAnyway
                 | Paste
                 | Direction
+                | Import
                 | Logging
                 | Message
                 | Regrouped
@@ -217,6 +220,7 @@ impl Signal {
             Self::CallsCopy => "but the new code calls the copy's function",
             Self::SameTable => "but the two are rows of one table, and may rightly differ",
             Self::Signature => "but it only changes a signature",
+            Self::Import => "but it only changes an import",
             Self::Unparsed => "but the code did not parse, and was judged on its tokens",
             Self::TypesOnly => "but it changes only types or modifiers",
             Self::Logging => "but it may only change what is logged",

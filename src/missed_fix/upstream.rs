@@ -194,7 +194,10 @@ impl Judge<'_> {
                             candidate.counterpart.alignment.get(parent) == theirs
                         })
                 };
-                let changed = edit.parts.iter().filter_map(|part| part.old());
+                // A change to a part of a statement may apply, whatever else has been done to that statement.
+                let applies =
+                    matches!(edit.parts[..], [Part::Changed(..)]) && candidate.verdict.clarity == 1.0;
+                let changed = edit.parts.iter().filter_map(|part| part.old()).filter(|_| !applies);
                 standing.unsure.push(changed.filter(|&at| !is_held(at)).map(|at| key(old, at)).collect());
             }
             if class == 0 && (fate == Fate::Reworked || signals.get(Signal::Holds) > 0.0) {

@@ -418,6 +418,9 @@ pub enum Reach {
 pub struct EditMark {
     /// Hashes of the statements that it left.
     pub statements: Vec<u32>,
+    /// The shapes of the statements that it changed or removed.
+    #[serde(default)]
+    pub replaced: Vec<u32>,
     /// The terms that it took away.
     pub removed: Vec<u32>,
     /// The terms that it brought.

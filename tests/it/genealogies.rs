@@ -166,6 +166,16 @@ fn a_sweep_is_consistent_though_one_copy_has_more_places_for_it() {
 }
 
 #[test]
+fn the_same_result_from_other_code_is_no_late_propagation() {
+    let repo = Repo::new();
+    repo.write("a.c", copy("a").replace("flush(buffer, limit)", "flush(buffer, limit, *stop)"));
+    repo.write("b.c", copy("b")).release("v1.0");
+    repo.edit("a.c", "limit, *stop)", "limit - SLACK)").release("v1.1");
+    repo.edit("b.c", "flush(buffer, limit)", "flush(buffer, limit - SLACK)").release("v1.2");
+    assert_eq!(steps(&repo), ["v1.1 inconsistent, v1.2 inconsistent"]);
+}
+
+#[test]
 fn a_trailing_comma_is_layout() {
     let function = |name: &str| {
         let calls: String = (0..6).map(|at| format!("    send(link, part{at}, size + {at});\n")).collect();

@@ -89,11 +89,21 @@ fn a_follow_up_is_named_with_its_fix() {
 #[test]
 fn a_fix_for_a_fault_that_came_after_the_parting_is_absent() {
     let repo = library();
-    let (old, faulty) = ("append(buffer, list->name, sum)", "append(buffer, list->name, sum, 0)");
+    let (old, faulty) = ("append(buffer, list->name, sum)", "append(buffer, list->name, sum, 0, FAST)");
     repo.edit("sum.c", old, faulty).commit("Append from an offset");
-    repo.edit("sum.c", "append(buffer, list->name", "append(buffer + 1, list->name").commit("Fix a crash");
+    repo.edit("sum.c", faulty, "append(buffer + offset * 2, list->name, sum, 0, SAFE)").commit("Fix a crash");
     let result = repo.json(&["upstream", "v1.0", "--from", "main"]);
     assert_eq!(states(&result)[4..], ["Append from an offset: lacking", "Fix a crash: absent"]);
+}
+
+#[test]
+fn a_fix_is_lacking_where_upstream_has_since_put_a_wrapper_round_the_function() {
+    let repo = Repo::new();
+    repo.write("sum.c", copy("sum")).release("v1.0");
+    let wrapper = "int sum(struct node *list, int limit)\n{\n    return sum_raw(list, limit);\n}\n";
+    repo.write("sum.c", copy("sum_raw") + wrapper).commit("Split sum");
+    repo.edit("sum.c", BOUND.0, BOUND.1).commit("Fix an overflow");
+    assert_eq!(states(&repo.json(&["upstream", "v1.0", "--from", "main"]))[1], "Fix an overflow: lacking");
 }
 
 #[test]

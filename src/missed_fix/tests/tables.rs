@@ -217,6 +217,30 @@ void descend(struct tree *t{parameters})\n{{\n    t->depth++;\n}}\nint walk(stru
 }
 
 #[test]
+fn a_changed_import_is_a_note() {
+    let cases = [
+        ("rs", RUST, "use std::io::{self, Read};\nuse std::os::raw::{c_int, c_void};\nuse std::sync::Arc;\n"),
+        (
+            "js",
+            JAVASCRIPT,
+            "const fs = require('fs');\nconst { c_int, c_void } = require('./raw');\nconst os = require('os');\n",
+        ),
+        ("py", PYTHON, "from io import BytesIO\nfrom ctypes import c_int, c_void\nfrom os import path\n"),
+    ];
+    for (extension, code, imports) in cases {
+        let original = imports.to_owned() + code;
+        let found = find(extension, &original, ("c_int,", "c_long,"), &original);
+        assert!(found[0].level == Level::Note && found[0].signals.contains_key("import"), "{found:?}");
+    }
+}
+
+#[test]
+fn a_file_may_lose_all_its_code() {
+    let text = "#![allow(unused)]\npub(crate) ccsonst u";
+    assert!(find_in("rs", text, "", text).iter().all(|finding| finding.kind == EditKind::Removal));
+}
+
+#[test]
 fn no_patch_puts_a_statement_into_a_branch_without_braces() {
     let braced = edited(C, ("LIMIT)\n        return -1;", "LIMIT) {\n        return -1;\n    }"));
     let edit = ("        return -1;", "        link_close(link);\n        return -1;");
