@@ -52,6 +52,7 @@ score:
 	python3 bench/score_findings.py --repos '$(REPOS)' --bin target/score/held-out
 	for cases in missed_fixes half_fixes; do \
 		python3 bench/score_check.py --repos '$(REPOS)' --bin target/score/held-out --cases bench/$$cases.jsonl || exit; done
+	python3 bench/score_scan.py --repos '$(REPOS)' --bin target/score/held-out
 	for mode in '' --tree-only; do \
 		python3 bench/score_upstream.py --repos '$(REPOS)' --bin target/score/upstream/held-out $$mode || exit; done
 
