@@ -161,8 +161,9 @@ class Project:
         return {"warm": warm, **{name: median(command).seconds / warm for name, command in commands.items()}}
 
     def upstream(self) -> dict[str, float]:
-        """An old commit against the tip."""
-        commits = self.git("rev-list", "--first-parent", f"--max-count={UPSTREAM_COMMITS + 1}", "HEAD").split()
+        """An old commit against the tip. It lies in the newer half of the history, whose start may hold no code."""
+        commits = self.git("rev-list", "--first-parent", "HEAD").split()
+        commits = commits[:min(UPSTREAM_COMMITS, len(commits) // 2) + 1]
         ours = once([self.clonefate, "upstream", commits[-1], "--repo", self.repo, "--from", "HEAD", "-q"])
         theirs = once(["git", "-C", self.repo, "cherry", commits[-1], "HEAD"])
         return {"commits": len(commits) - 1, "cpu": ours.cpu_seconds, "megabytes": ours.megabytes, "git": theirs.cpu_seconds}

@@ -186,8 +186,8 @@ impl Report<'_> {
             .get(edit.new.start.saturating_sub(usize::from(edit.new.is_empty())))
             .map_or(0, |it| it.tokens.start);
         let score = self.finder.weights.score(&self.signals);
-        let (patch, no_patch) = match self.patch() {
-            Ok(patch) => (Some(patch), None),
+        let (patch, no_patch) = match self.finder.patches.then(|| self.patch()).transpose() {
+            Ok(patch) => (patch, None),
             Err(why) => (None, Some(why)),
         };
         let kind = edit.kind.unwrap_or(EditKind::Value);

@@ -32,6 +32,8 @@ pub struct Finder<'a> {
     pub least: f64,
     /// The tree's Unix time.
     pub date: Option<i64>,
+    /// Whether findings get a patch, or the reason why they have none.
+    pub patches: bool,
 }
 
 /// What the search for one file's edits gave.

@@ -53,8 +53,14 @@ pub fn trial(extension: &str, [before, after, copy]: [&str; 3]) -> Option<Vec<Fi
     let mut commit = OneCommit { before: &before, after: &after, facts: CommitFacts::default() };
     commit.facts.add_change(&change, &codebase);
     let index = Index::new(codebase.files(), None, &whole);
-    let finder =
-        Finder { codebase: &codebase, index: &index, weights: Weights::shipped(), least: 0.0, date: None };
+    let finder = Finder {
+        codebase: &codebase,
+        index: &index,
+        weights: Weights::shipped(),
+        least: 0.0,
+        date: None,
+        patches: true,
+    };
     let mut findings = settle(finder.search(&change, &commit).ok()?.findings);
     findings.retain(|finding| finding.missed.path.starts_with('b'));
     Some(findings)

@@ -59,6 +59,11 @@ impl Kind {
         matches!(self, Self::OPEN_BRACE | Self::OPEN_PAREN | Self::OPEN_BRACKET | Self::INDENT)
     }
 
+    /// Whether it stands for indentation or the end of a line.
+    pub fn is_structure(self) -> bool {
+        matches!(self, Self::INDENT | Self::DEDENT | Self::NEWLINE)
+    }
+
     /// Whether it is a closing bracket of any shape, or a dedent.
     #[inline]
     pub fn closes(self) -> bool {
@@ -208,8 +213,8 @@ pub struct ParsedFile {
     pub directives: Vec<Range<u32>>,
     /// The token ranges of tests that stand among other code, such as Rust's `#[cfg(test)]` modules.
     pub tests: Vec<Range<u32>>,
-    /// Whether something in it starts like a literal and is never closed.
-    pub(crate) has_open_literal: bool,
+    /// Whether some token depends on text far from it, as in JSX or after a quote that is never closed.
+    pub(crate) looked_far: bool,
     /// How many parts of the file could not be parsed.
     pub errors: u32,
 }

@@ -8,7 +8,10 @@ use crate::model::{Kind, Span, Tokens, token_id};
 
 /// Adds an indent, or a newline and any dedents, between logical lines. A string that is a whole
 /// statement is documentation, and becomes a comment.
-pub fn add_structure(language: &Language, text: &str, lexed: &mut Lexed) {
+///
+/// Tokens that were taken from an earlier version come with their structure, which is made anew, and without
+/// their documentation. That is wrong if they now stand in brackets, and then the result is `None`.
+pub fn add_structure(language: &Language, text: &str, lexed: &mut Lexed) -> Option<()> {
     let Tokens { ids, kinds, spans } = std::mem::take(&mut lexed.tokens);
     let room = ids.len() + ids.len() / 4;
     let tokens = Tokens {
@@ -20,11 +23,15 @@ pub fn add_structure(language: &Language, text: &str, lexed: &mut Lexed) {
     let function_keyword = &language.profile.pieces.function_keyword;
     let breaks_before = |at: usize| {
         at == 0
-            || at == spans.len()
+            || kinds.get(at).is_none_or(|kind| kind.is_structure())
             || spans[at - 1].line < spans[at].line && line_ends_between(text, spans[at - 1], spans[at])
     };
     let mut open = 0_usize;
     for (at, (&kind, &span)) in kinds.iter().zip(&spans).enumerate() {
+        if kind.is_structure() {
+            (open == 0).then_some(())?;
+            continue;
+        }
         // A function cannot be defined inside brackets, so its keyword ends any bracket that was left open.
         if breaks_before(at) && (open == 0 || function_keyword.has(ids[at])) {
             open = 0;
@@ -43,6 +50,7 @@ pub fn add_structure(language: &Language, text: &str, lexed: &mut Lexed) {
     out.end_line(0);
     lexed.tokens = out.tokens;
     lexed.comments.sort_by_key(|comment| comment.start);
+    Some(())
 }
 
 fn line_ends_between(text: &str, before: Span, after: Span) -> bool {

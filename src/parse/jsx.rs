@@ -26,6 +26,11 @@ pub struct Markup<'a> {
 }
 
 impl<'a> Markup<'a> {
+    /// Whether the lexer is inside an element.
+    pub fn is_open(&self) -> bool {
+        !self.modes.is_empty()
+    }
+
     /// Reads the element that this `<` opens, up to its first code. In TypeScript the `<` may open
     /// a cast or type parameters instead.
     pub fn element(&mut self, scanner: &mut Scanner<'a>, at: usize) -> Option<usize> {

@@ -22,9 +22,10 @@ pub fn lex(language: &Language, text: &str, earlier: Option<&ParsedFile>) -> Res
     if lexer.literals.gave_up() {
         return Err(Skip::Unclosed);
     }
-    let mut lexed = Lexed { has_open_literal: lexer.literals.reached_end, ..lexer.scanner.out };
-    if rules.indentation {
-        indent::add_structure(language, text, &mut lexed);
+    let mut lexed = lexer.scanner.out;
+    lexed.looked_far |= lexer.literals.reached_end;
+    if rules.indentation && indent::add_structure(language, text, &mut lexed).is_none() {
+        return lex(language, text, None);
     }
     // Files stay in memory for a whole release or longer.
     lexed.tokens.ids.shrink_to_fit();
@@ -54,7 +55,8 @@ impl Lexer<'_> {
                     self.scanner.line += 1;
                     self.end_directive();
                     let start = literal::blanks_end(bytes, at + 1);
-                    self.reuse.as_mut().map_or(start, |reuse| reuse.take(&mut self.scanner, start))
+                    let reuse = self.reuse.as_mut().filter(|_| !self.markup.is_open());
+                    reuse.map_or(start, |reuse| reuse.take(&mut self.scanner, start))
                 }
                 Start::Word => self.word(at),
                 Start::Number => self.scanner.literal(at, literal::number_end(bytes, at, self.scanner.rules)),
@@ -137,6 +139,7 @@ impl Lexer<'_> {
             b'\\' => literal::continuation_end(bytes, at).map(|end| self.scanner.pass_lines(at, end)),
             b'#' if self.scanner.rules.preprocessor => self.start_directive(at),
             b'<' if self.scanner.rules.jsx && self.expects_operand() => {
+                self.scanner.out.looked_far = true;
                 self.markup.element(&mut self.scanner, at)
             }
             b'{' | b'}' => Some(self.markup.brace(&mut self.scanner, at)),
@@ -177,10 +180,10 @@ impl Lexer<'_> {
     }
 
     /// Whether the last token closes a block, or the header of a statement such as `if (a)`.
-    fn starts_statement(&self) -> bool {
+    fn starts_statement(&mut self) -> bool {
         /// Looking back only so far keeps a long chain of divisions linear.
         const REACH: usize = 1000;
-        let Tokens { ids, kinds, .. } = &self.scanner.out.tokens;
+        let Lexed { tokens: Tokens { ids, kinds, spans }, looked_far, .. } = &mut self.scanner.out;
         if kinds.last() != Some(&Kind::CLOSE_PAREN) {
             return kinds.last() == Some(&Kind::CLOSE_BRACE);
         }
@@ -190,6 +193,7 @@ impl Lexer<'_> {
             depth == 0
         });
         let keyword = open.and_then(|open| open.checked_sub(1));
+        *looked_far |= keyword.is_none_or(|at| spans[at].line < self.scanner.line);
         keyword.is_some_and(|at| kinds[at] != Kind::NAME && self.scanner.rules.statement_headers.has(ids[at]))
     }
 

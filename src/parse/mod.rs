@@ -100,11 +100,10 @@ impl Parser {
 /// with a `clonefate:ignore` comment, whose reach depends on where the functions are.
 pub fn lex(language: LanguageId, bytes: &[u8], earlier: Option<&ParsedFile>) -> Result<ParsedFile, Skip> {
     let mut file = tokenize(language, bytes, earlier)?;
-    if ignore::needs_functions(&file) {
+    file.ignored = ignore::ignored(&file);
+    if !file.ignored.is_empty() && ignore::needs_functions(&file) {
         Parser::new(Granularity::Function).complete(&mut file)?;
         (file.fragments, file.errors) = (Vec::new(), 0);
-    } else {
-        file.ignored = ignore::ignored(&file);
     }
     Ok(file)
 }
@@ -134,7 +133,7 @@ fn tokenize(language: LanguageId, bytes: &[u8], earlier: Option<&ParsedFile>) ->
         tokens: lexed.tokens,
         comments: lexed.comments,
         directives: lexed.directives,
-        has_open_literal: lexed.has_open_literal,
+        looked_far: lexed.looked_far,
         fragments: Vec::new(),
         ignored: Vec::new(),
         errors: 0,

@@ -5,7 +5,7 @@ use memchr::memmem;
 
 use super::scanner::Scanner;
 use crate::language::Language;
-use crate::model::{ParsedFile, Span};
+use crate::model::{ParsedFile, Span, Tokens};
 
 /// The bytes by which a place is recognised in the earlier text.
 const PROBE: usize = 64;
@@ -19,11 +19,13 @@ pub struct Reuse<'a> {
 }
 
 impl<'a> Reuse<'a> {
-    /// `None` where a line's tokens can depend on more than the token before it.
+    /// `None` if a line's tokens can depend on more than the token before it.
     pub fn new(earlier: &'a ParsedFile, language: &Language) -> Option<Self> {
-        let rules = &language.profile.tokens;
-        let is_local = !(rules.indentation || rules.jsx || rules.regex_literals || earlier.has_open_literal);
-        (is_local && earlier.language == language.id).then_some(Self { earlier, used: 0, lines: 0 })
+        (!earlier.looked_far && earlier.language == language.id).then_some(Self {
+            earlier,
+            used: 0,
+            lines: 0,
+        })
     }
 
     /// Adds the tokens from the start of a line on, for as long as the earlier text has the same. Returns
@@ -38,10 +40,22 @@ impl<'a> Reuse<'a> {
     fn copy(&mut self, scanner: &mut Scanner<'_>, at: usize) -> Option<usize> {
         let ParsedFile { text, tokens, comments, directives, .. } = self.earlier;
         let (text, spans) = (text.as_bytes(), &tokens.spans);
-        let from = self.used + memmem::find(text.get(self.used..)?, scanner.bytes.get(at..at + PROBE)?)?;
+        // What a `/` or a `<` starts can depend on two tokens before it.
+        let probe = scanner.bytes.get(at..at + PROBE).filter(|it| !matches!(it[0], b'/' | b'<'))?;
+        // Most changes are short, so the search reaches further only with each line that was not found.
+        let reach = text.len().min(self.used + 512 * self.lines.min(1000).pow(2));
+        // The search for half a probe needs no tables.
+        let found = memmem::find_iter(text.get(self.used..reach)?, &probe[..PROBE / 2]);
+        let from = found.map(|offset| self.used + offset).find(|&from| text[from..].starts_with(probe))?;
         let first = spans.binary_search_by_key(&(from as u32), |span| span.start).ok()?;
         let out = &mut scanner.out;
-        (self.starts_line(first) && tokens.ids[..first].last() == out.tokens.ids.last()).then_some(())?;
+        let before = |tokens: &Tokens, end: usize| {
+            (0..end)
+                .rfind(|&at| !tokens.kinds[at].is_structure())
+                .map(|at| (tokens.ids[at], tokens.kinds[at]))
+        };
+        let follows_same = before(tokens, first) == before(&out.tokens, out.tokens.ids.len());
+        (self.starts_line(first) && follows_same).then_some(())?;
         let same = from + common_length(&text[from..], &scanner.bytes[at..]);
         let within = spans.partition_point(|span| span.start as usize <= same);
         let end = (first + 1..within).rfind(|&token| self.starts_line(token))?;

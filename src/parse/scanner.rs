@@ -14,7 +14,7 @@ pub struct Lexed {
     pub tokens: Tokens,
     pub comments: Vec<Range<u32>>,
     pub directives: Vec<Range<u32>>,
-    pub has_open_literal: bool,
+    pub looked_far: bool,
 }
 
 /// Methods that read something take its first byte's offset and return the offset just past it.

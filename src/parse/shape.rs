@@ -146,7 +146,7 @@ impl Shape {
             let mut own = self.text(position);
             depth =
                 (depth + usize::from(kind == Kind::INDENT)).saturating_sub(usize::from(kind == Kind::DEDENT));
-            if matches!(kind, Kind::INDENT | Kind::DEDENT | Kind::NEWLINE) || breaks == 1 {
+            if kind.is_structure() || breaks == 1 {
                 text.push('\n');
             }
             if kind == Kind::INDENT && self.is_empty_block(position) {

@@ -33,6 +33,8 @@ pub struct Search<'a> {
     pub least: f64,
     /// Where in the tree copies are looked for.
     pub parts: Parts<'a>,
+    /// Whether findings get a patch.
+    pub patches: bool,
     /// For each commit, once it has been asked for.
     pub facts: Arc<[OnceLock<Box<CommitFacts>>]>,
 }
@@ -140,7 +142,7 @@ impl<'a> Search<'a> {
     /// A search of whole files.
     pub fn new(loader: &'a Loader<'a>, commits: &'a [Commit], weights: &'a Weights, least: f64) -> Self {
         let facts = commits.iter().map(|_| OnceLock::new()).collect();
-        Self { loader, commits, weights, least, parts: &missed_fix::whole, facts }
+        Self { loader, commits, weights, least, parts: &missed_fix::whole, patches: true, facts }
     }
 
     /// Every change to a file, by path and then in order.
@@ -202,19 +204,23 @@ impl<'a> Search<'a> {
     pub fn run(&self, jobs: &[Job<'a>], files: Vec<SourceFile>, date: Option<i64>) -> Result<Outcome, Error> {
         let complete = |file: &SourceFile| self.loader.complete(file);
         let codebase = Codebase::new(files, &complete);
-        let guess = |commit: &Commit| {
-            Guess::new(
-                (&commit.message, &moment(commit), commit.changes.len()),
-                self.weights,
-                self.least,
-                date,
-            )
+        let is_hopeful = |at: usize| {
+            let commit = &self.commits[at];
+            let known = (&*commit.message, &moment(commit), commit.changes.len());
+            !Guess::new(known, self.weights, self.least, date).is_hopeless()
         };
-        let is_hopeful = |job: &Job<'a>| !guess(&self.commits[job.commit]).is_hopeless();
-        let jobs: Vec<Job<'a>> = jobs.par_iter().copied().filter(is_hopeful).collect();
+        let commits: FxHashSet<usize> = jobs.iter().map(|job| job.commit).collect();
+        let hopeful: FxHashSet<usize> = commits.into_par_iter().filter(|&at| is_hopeful(at)).collect();
+        let jobs: Vec<Job<'a>> = jobs.iter().copied().filter(|job| hopeful.contains(&job.commit)).collect();
         let outcomes = self.each(&jobs, &codebase, |job, change, index, commit| {
-            let finder =
-                Finder { codebase: &codebase, index, weights: self.weights, least: self.least, date };
+            let finder = Finder {
+                codebase: &codebase,
+                index,
+                weights: self.weights,
+                least: self.least,
+                date,
+                patches: self.patches,
+            };
             let found = finder.search(change, commit)?;
             let path = |holds: bool| holds.then(|| change.new.path.clone()).into_iter().collect();
             let is_rewrite =

@@ -68,7 +68,11 @@ pub(super) fn in_groups(
     };
     let commits = commits_between(loader, from, to)?;
     let weights = Weights::shipped();
-    let search = Search { parts: &tokens_in, ..Search::new(loader, &commits, weights, weights.warning) };
+    let search = Search {
+        parts: &tokens_in,
+        patches: false,
+        ..Search::new(loader, &commits, weights, weights.warning)
+    };
     let mut jobs = search.jobs();
     jobs.retain(|job| edited.contains(&job.new.path));
     let findings = missed_fix::settle(search.run(&jobs, snapshot.files.clone(), to.date)?.findings);
@@ -193,7 +197,7 @@ fn closed_late(search: &Search<'_>, traces: Vec<Trace>) -> Result<Vec<Finding>, 
             start.zip(end).map(|(start, end)| start..end).into_iter().collect()
         };
         let (commits, facts) = (&commits[..second.commit], search.facts.clone());
-        let search = Search { commits, parts: &mended, facts, ..*search };
+        let search = Search { commits, parts: &mended, patches: false, facts, ..*search };
         let job = Job { commit: first.commit, file: first.file, old, new };
         let mut found = search.run(&[job], tree, None)?.findings;
         let is_mended = |it: &Finding| {
@@ -207,8 +211,6 @@ fn closed_late(search: &Search<'_>, traces: Vec<Trace>) -> Result<Vec<Finding>, 
         let close = |it: Finding| Finding {
             days: it.made.days_until(closed.date),
             closed: Some(closed.clone()),
-            patch: None,
-            no_patch: None,
             ..it
         };
         Ok(missed_fix::settle(found).into_iter().map(close).collect())

@@ -102,7 +102,7 @@ fn run(question: &Question<'_>, settings: &Settings, weights: &Weights) -> Resul
         (Codebase::new(files, &complete_own).copy_with(aliases), Codebase::new(last, &complete));
     let search = Search { parts: &|_| Vec::new(), ..Search::new(&loader, &commits, weights, 0.0) };
     let judged = search.each(&search.jobs(), &last, |job, change, index, commit| {
-        let finder = Finder { codebase: &codebase, index, weights, least: 0.0, date: None };
+        let finder = Finder { codebase: &codebase, index, weights, least: 0.0, date: None, patches: true };
         Ok((job.commit, Judge { finder: &finder, upstream: &last }.standing(change, commit)))
     })?;
     let mut standings: Vec<Standing> = commits.iter().map(|_| Standing::default()).collect();

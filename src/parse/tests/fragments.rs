@@ -238,16 +238,19 @@ fn input_past_a_limit_is_refused() {
     assert_eq!((unbraced.fragments.len(), unbraced.errors), (1 + limits::MAX_NESTING, 1));
 }
 
-/// Damages the fixtures at random. `CLONEFATE_FUZZ_ROUNDS` asks for a longer run.
+/// `CLONEFATE_FUZZ_ROUNDS` asks for a longer run.
+fn rounds(usual: u64) -> u64 {
+    std::env::var("CLONEFATE_FUZZ_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
+}
+
 #[test]
 fn damaged_source_never_breaks_the_parser() {
     const SPLINTERS: &str = "{ } ( ) [ ] < > </ /> \" ' ` \"\"\" \\ /* */ // # #if #else #endif ${ r#\" R\"( @\" \
         $\" ; , : = => \n \r \t \u{e9} \u{a0} \u{1f600} operator class def clonefate:ignore CPD-OFF .5 0x1p";
     let splinters: Vec<&str> = SPLINTERS.split(' ').collect();
-    let rounds = std::env::var("CLONEFATE_FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
     let (fixtures, languages) = (fixtures(), Vec::from_iter(language::all()));
     let parser = Parser::new(Granularity::Block);
-    for seed in 0..rounds {
+    for seed in 0..rounds(300) {
         let mut random = fastrand::Rng::with_seed(seed);
         let fixture = random.choice(&fixtures).unwrap();
         let start = random.usize(..fixture.text.len()) * random.usize(..2);
@@ -267,11 +270,12 @@ fn damaged_source_never_breaks_the_parser() {
 
 #[test]
 fn an_earlier_version_changes_no_token() {
-    const SPLINTERS: [&str; 14] = [
+    const SPLINTERS: &[&str] = &[
         "/*", "*/", "//", "\"", "'", "`", "\\\n", "\n", "\n#if a", "R\"x(", ")x\"", "\"\"\"", "r#\"", " b; ",
+        "(", ")", "\n  ", "\n'a'\n", "if (", ") /a/ ", "\n/a/ ", "! ", ".\n", "= <a>{", "}</a>", "= <a>b",
     ];
     let fixtures = fixtures();
-    for seed in 0..600 {
+    for seed in 0..rounds(600) {
         let mut random = fastrand::Rng::with_seed(seed);
         let fixture = random.choice(&fixtures).unwrap();
         let (mut bytes, mut earlier) = (fixture.text.clone().into_bytes(), None);
