@@ -8,8 +8,8 @@ use crate::syntax::{Op, Sketch, StatementKind, Term};
 const LEAST_RESEMBLANCE: f64 = 0.5;
 /// How alike an edit's neighbours must be in a sibling that it is said to catch up with.
 const LEAST_AGREEMENT: f32 = 0.6;
-/// An edit with fewer words and operators than this is small.
-const SMALL_EDIT: u32 = 8;
+/// An edit with fewer distinct words and operators than this is small.
+const SMALL_EDIT: usize = 8;
 
 /// Whether a sibling got one of a copy's edits. `before` is the sibling's old version beside the copy's,
 /// and `after` gives the same for its new version.
@@ -128,12 +128,12 @@ pub fn repeats(edit: &Edit, sibling: &Counterpart<'_>, verdict: &Verdict, earlie
     let is_telling = |term: &&Term| term.weight() > 1;
     let is_it = |mark: &EditMark| {
         let sides = [(&edit.delta.removed, &mark.removed), (&edit.delta.added, &mark.added)];
-        let terms = sides
-            .into_iter()
-            .flat_map(|(terms, keys)| terms.iter().filter(is_telling).map(move |term| (term, keys)));
-        let (known, all) = terms.fold((0, 0), |(known, all), (term, keys)| {
-            (known + u32::from(keys.binary_search(&key(term)).is_ok()), all + 1)
-        });
+        let look_up = |(terms, keys): (&Vec<Term>, &Vec<u32>)| {
+            let own = distinct(terms.iter().filter(is_telling).map(key));
+            (own.iter().filter(|key| keys.binary_search(key).is_ok()).count(), own.len())
+        };
+        let [went, came] = sides.map(look_up);
+        let (known, all) = (went.0 + came.0, went.1 + came.1);
         let gained =
             |&at: &usize| mark.statements.binary_search(&(sibling.copy.statements[at].hash as u32)).is_ok();
         let in_place =

@@ -42,6 +42,24 @@ fn equal_normal_forms_keep_behaviour() {
 }
 
 #[test]
+fn an_edit_leaves_the_statements_round_it_alone() {
+    let cases = [
+        ("py", "if a:\n    f()\ng()", "if a:\n    f()\n    h()\ng()"),
+        ("c", "if (b) { g(); }\n#if A\nf(a);\n#endif\n", "if (b) { g(); }\n#if A\n(void) f(a);\n#endif\n"),
+        ("c", "g(); f(a);", "g(); (void) f(a);"),
+        ("c", "g(); f(a);", "g(); f(a); h();"),
+        ("go", "g()\nf(a)", "g()\nf(a)\nh()"),
+        ("rs", "g(); f(a)", "g(); h(); f(a)"),
+        ("js", "g(); f(a)", "g(); h(); f(a)"),
+    ];
+    for (extension, before, after) in cases {
+        let (old, new) = (function(extension, before), function(extension, after));
+        let parts: Vec<Part> = Revision::new(&old, &new).edits.into_iter().flat_map(|it| it.parts).collect();
+        assert_eq!(parts.len(), 1, "{extension}: {after}: {parts:?}");
+    }
+}
+
+#[test]
 fn every_other_edit_has_a_kind() {
     use EditKind::*;
     let cases = [

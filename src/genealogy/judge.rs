@@ -145,15 +145,12 @@ impl Transition<'_> {
                 self.compare(copy, &self.survivor(&versions), false, &open, &mut spreads);
             }
         }
-        // Catching up with one sibling is no new inconsistency with another.
-        spreads
-            .iter_mut()
-            .filter(|spread| !spread.follows.is_empty())
-            .for_each(|spread| spread.lacking.clear());
-        // Nor is anything else that brings it into line with its siblings.
-        let catches_up = spreads.iter().any(|spread| !spread.follows.is_empty());
-        for Spread { lacking, ahead, .. } in spreads.iter_mut().filter(|_| catches_up) {
-            lacking.retain(|(sibling, _)| !ahead.contains(sibling));
+        // Catching up with one sibling is no new inconsistency with another, and nor is anything else that
+        // brings the copy into line with that sibling.
+        let followed: Vec<LineageId> = spreads.iter().flat_map(|spread| &spread.follows).copied().collect();
+        for Spread { lacking, follows, ahead } in spreads.iter_mut().filter(|_| !followed.is_empty()) {
+            let catches_up = !follows.is_empty() || ahead.iter().any(|sibling| followed.contains(sibling));
+            lacking.retain(|(sibling, _)| !catches_up && !ahead.contains(sibling));
         }
         // Nor is a variable that it brings in for that.
         let late = edits.iter().zip(&spreads).filter(|(_, spread)| !spread.follows.is_empty());
@@ -242,7 +239,7 @@ impl Transition<'_> {
 /// A statement's own tokens without the commas and semicolons that formatters add and drop.
 fn without_separators(syntax: &Syntax, statement: usize) -> impl Iterator<Item = u32> {
     let tokens = &syntax.file.tokens;
-    let own = syntax.own_tokens(statement).flatten();
+    let own = syntax.own_tokens(statement);
     own.filter(|&at| !matches!(tokens.kinds[at], Kind::COMMA | Kind::SEMICOLON)).map(|at| tokens.ids[at])
 }
 

@@ -262,7 +262,7 @@ impl<'a> Index<'a> {
         let holds_old = holds(old, &hunk.old);
         let has_change = !holds_old
             && (holds(new, &hunk.new)
-                || came.is_some_and(|share| share > 0.9)
+                || came.is_some_and(|share| share > 0.9) && went.is_none_or(|share| share <= 0.9)
                 || went.is_some_and(|share| share < 0.3) && !has_old_shape());
         let likeness =
             (shared as f32 / all.max(1) as f32 + 0.1).max(shaped as f32 / (2 * REACH) as f32).min(1.0);

@@ -43,7 +43,7 @@ const EXAMPLE_FOLDERS: &[&str] =
     &["demo", "demos", "example", "examples", "samples", "tutorial", "tutorials"];
 #[rustfmt::skip]
 const VENDORED_FOLDERS: &[&str] = &[
-    "3rdparty", "bowercomponents", "deps", "extern", "external", "externals", "nodemodules",
+    "3rdparty", "bowercomponents", "deps", "extern", "external", "externals", "godeps", "nodemodules",
     "sitepackages", "thirdparty", "vendor", "vendored", "vendors", "venv",
     // Libraries that are commonly copied in under these names; the second is Bouncy Castle for C#.
     "gnulib", "srcbc",

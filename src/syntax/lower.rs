@@ -142,18 +142,29 @@ impl<'a> Lowering<'a> {
     fn piece(&mut self, piece: Range<usize>, expected: Expected) {
         let parsed =
             (self.open.len() < MOST_DEPTH).then(|| Parsed::new(self.view, &piece, expected)).flatten();
+        let mut done = piece.start;
         match &parsed {
             Some(parsed) if expected == Expected::Row => {
                 let row: Vec<&Tree> = parsed.trees().iter().filter(|tree| tree.named).collect();
                 self.headed(&parsed.shape, StatementKind::Plain, None, &row, piece.clone(), |_, _| {});
             }
-            Some(parsed) => parsed.trees().iter().for_each(|tree| self.statement(&parsed.shape, tree)),
+            Some(parsed) => {
+                for tree in parsed.trees() {
+                    let start = self.extent(&parsed.shape, tree).start;
+                    self.hidden_among(std::mem::replace(&mut done, start)..start);
+                    self.statement(&parsed.shape, tree);
+                }
+            }
             None => self.unparsed(piece.clone(), expected),
         }
-        // Directives in the middle of a statement follow it.
-        let mut at = piece.start;
-        while at < piece.end {
-            let run = (at..piece.end).take_while(|&at| self.view.kinds[at] == HIDDEN).count();
+        self.hidden_among(done..piece.end);
+    }
+
+    /// Lowers the directives in the middle of a statement, which follow it.
+    fn hidden_among(&mut self, tokens: Range<usize>) {
+        let mut at = tokens.start;
+        while at < tokens.end {
+            let run = (at..tokens.end).take_while(|&at| self.view.kinds[at] == HIDDEN).count();
             self.hidden(at..at + run);
             at = if run == 0 && opens_block(self.view, at) { self.view.partner(at) } else { at + run.max(1) };
         }

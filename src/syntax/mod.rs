@@ -24,7 +24,7 @@ pub use lookup::{Scope, Type};
 pub use node::{Node, Op, Sketch, Term, mix};
 
 use crate::language::{self, SyntaxWords};
-use crate::model::{Digest, Fragment, FragmentKind, ParsedFile};
+use crate::model::{Fragment, FragmentKind, ParsedFile};
 
 /// What a statement does to the flow of control.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -193,21 +193,21 @@ impl Syntax {
         self.declarations.iter().rfind(in_scope).filter(|_| self.is_function)
     }
 
-    /// The runs of the file's tokens that are a statement's own, its braces included, and not its children's.
-    pub fn own_tokens(&self, statement: usize) -> impl Iterator<Item = Range<usize>> {
+    /// The file's tokens that are a statement's own, its braces included, and not its children's. The ends of lines
+    /// between its children are not.
+    pub fn own_tokens(&self, statement: usize) -> impl Iterator<Item = usize> {
         let extent = &self.statements[statement].extent;
         let children = self.children(Some(statement)).map(|at| self.statements[at].extent.clone());
         let runs =
             children.chain(std::iter::once(extent.end..extent.end)).scan(extent.start, |from, child| {
                 Some(std::mem::replace(from, child.end.max(*from))..child.start)
             });
-        runs.filter(|run| !run.is_empty())
+        runs.flatten().filter(|&at| !self.file.tokens.kinds[at].is_structure())
     }
 
     /// A hash of a statement's own tokens as they are written.
     pub fn spelling(&self, statement: usize) -> u64 {
-        let add = |digest: Digest, run: Range<usize>| digest.tokens(&self.file.tokens.ids[run]);
-        self.own_tokens(statement).fold(Digest::default(), add).finish()
+        self.own_tokens(statement).fold(0, |hash, at| mix(hash, self.file.tokens.ids[at].into()))
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::config::Granularity;
-use crate::model::{BlobId, SourceFile, token_id};
+use crate::model::{BlobId, Digest, SourceFile, token_id};
 use crate::parse::Parser;
 
 pub const EXTENSIONS: [&str; 9] = ["c", "cpp", "java", "cs", "go", "rs", "py", "js", "ts"];

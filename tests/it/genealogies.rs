@@ -148,6 +148,27 @@ fn catching_up_is_a_late_propagation_and_not_inconsistent() {
 }
 
 #[test]
+fn all_of_catching_up_with_one_sibling_is_not_inconsistent_with_another() {
+    let repo = two_copies();
+    repo.write("c.c", copy("c")).release("v1.1");
+    for (path, release) in [("a.c", "v1.2"), ("c.c", "v1.3")] {
+        repo.edit(path, "    flush", "    if (sum < 0)\n        sum = 0;\n    flush");
+        repo.edit(path, "    return sum;", "    return (sum);").release(release);
+    }
+    assert_eq!(steps(&repo), ["v1.1 add, v1.2 inconsistent, v1.3 late_propagation"]);
+}
+
+#[test]
+fn other_fields_that_are_set_in_the_same_way_are_no_late_propagation() {
+    let repo = two_copies();
+    let set =
+        |fields: [&str; 2]| fields.map(|it| format!("    state->{it} = UNSET;\n")).concat() + "    flush";
+    repo.edit("a.c", "    flush", &set(["width", "height"])).release("v1.1");
+    repo.edit("b.c", "    flush", &set(["push", "preload"])).release("v1.2");
+    assert_eq!(steps(&repo), ["v1.1 inconsistent, v1.2 inconsistent"]);
+}
+
+#[test]
 fn a_small_part_of_a_siblings_earlier_rewrite_is_no_late_propagation() {
     let repo = two_copies();
     let rewrite = "    if (drain(buffer, limit, WAIT) < 0 && errno != EINTR)\n        warn(buffer, errno);\n    sync();\n    flush";

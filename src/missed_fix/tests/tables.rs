@@ -309,3 +309,16 @@ fn scrambled_code_never_panics() {
         }
     }
 }
+
+#[test]
+fn a_new_word_that_stands_near_the_copy_by_chance_does_not_hide_it() {
+    let text = |key: &str, more: &str| {
+        format!(
+            "function cast(model, op, options) {{\n  const doc = new model(op['{key}'].document{more});\n  \
+             if (model.schema.stamps && wantsStamps(op['{key}'], options)) {{\n    doc.initialise();\n  }}\n  \
+             if (options.session != null) {{\n    doc.attach(options.session);\n  }}\n  return doc;\n}}\n"
+        )
+    };
+    let edit = ("wantsStamps(op['insert'], options)", "(op['insert'].stamps ?? options.stamps ?? true)");
+    assert_eq!(find("js", &text("insert", ""), edit, &text("replace", ", true")).len(), 1);
+}
