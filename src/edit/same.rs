@@ -2,7 +2,7 @@
 
 use super::{Counterpart, Edit, Part, Revision, State, Verdict};
 use crate::model::{EditKind, EditMark};
-use crate::syntax::{Op, Sketch, StatementKind, Term};
+use crate::syntax::{Op, Sketch, StatementKind, Syntax, Term};
 
 /// How alike two names must be spelt to play the same part in two copies.
 const LEAST_RESEMBLANCE: f64 = 0.5;
@@ -34,7 +34,7 @@ pub fn same_edit<'a>(
             let moves = |edit: &Edit| edit.parts.iter().any(|part| matches!(part, Part::Moved(..)));
             edit.delta.hash(Term::shape) == other.delta.hash(Term::shape)
                 && moves(edit) == moves(other)
-                && edit.delta.weight() > 0
+                && (edit.delta.weight() > 0 || !moves(edit) && kinds(ours, edit) == kinds(sibling, other))
                 && words_correspond(edit, before, sibling, other)
         }
     };
@@ -65,6 +65,12 @@ pub fn same_edit<'a>(
     // For a removal, "has" is true of any code that never held what was removed.
     now.state == State::Has
         && (!now.statements.is_empty() || sibling.edits.iter().any(|other| at_place(&other)))
+}
+
+/// The kinds of an edit's statements before and after it, which are all there is to a bare `continue`.
+fn kinds(Revision { old, new, .. }: &Revision<'_>, edit: &Edit) -> Vec<[Option<StatementKind>; 2]> {
+    let kind = |syntax: &Syntax, at: Option<usize>| at.map(|at| syntax.statements[at].kind);
+    edit.parts.iter().map(|part| [kind(old, part.old()), kind(new, part.new_place())]).collect()
 }
 
 /// Whether the words that two edits of one shape bring play the same parts.

@@ -2,7 +2,7 @@
 
 use super::locate::Lead;
 use super::signals::{self, CONTEXT, Signal, Signals};
-use crate::edit::{Alignment, Counterpart, Edit, Revision, Site, State, Verdict, likeness};
+use crate::edit::{Alignment, Counterpart, Edit, Part, Revision, Site, State, Verdict, likeness};
 use crate::model::ParsedFile;
 use crate::similarity::Hunk;
 use crate::syntax::{Codebase, Lowered, Syntax};
@@ -68,12 +68,18 @@ pub fn places<'a>(
         .checked_sub(1)
         .map_or(0, |at| old[at].tokens.end.min(old.get(at + 1).map_or(usize::MAX, |it| it.tokens.start)));
     let end = old.get(edit.old.end).map_or(revision.old.tokens.end, |next| next.tokens.start);
+    // A statement may go on after its children, as with the test of a `do` or the arguments after a lambda.
+    let changed =
+        edit.parts.iter().filter(|part| matches!(part, Part::Changed(..))).filter_map(|it| it.old());
+    let own: Vec<usize> = changed.flat_map(|at| revision.old.own_tokens(at)).collect();
+    let meets = |Hunk { old, .. }: &Hunk| {
+        old.start <= end + 2 && start <= old.end + 2
+            || own.iter().any(|at| (old.start..=old.end).contains(at))
+    };
 
     let mut tried: Vec<(&Syntax, Alignment)> = Vec::new();
     let mut candidates: Vec<Candidate<'a>> = Vec::new();
-    for (hunk, leads) in
-        trails.iter().filter(|(hunk, _)| hunk.old.start <= end + 2 && start <= hunk.old.end + 2)
-    {
+    for (hunk, leads) in trails.iter().filter(|(hunk, _)| meets(hunk)) {
         for lead in leads.iter().filter(|lead| wanted(lead)) {
             let file = codebase.file(lead.file);
             for &anchor in &anchors {

@@ -198,7 +198,14 @@ impl Carrier<'_> {
         let code = reindented(&self.spelt(bytes)?, from, to);
         let starts_line = line_start(theirs, start) + to.len() == start;
         Some(match site.side {
-            Side::Inside if child.is_none() => return None,
+            Side::Inside if child.is_none() => {
+                // An empty block is indented as the edited one, and its closing brace gets a line of its own.
+                let outer = bytes_of(&new.file, &new.statements[first.parent?].tokens).start;
+                let inner = format!("{to}{}", from.strip_prefix(indent(ours, outer))?);
+                let close = bytes_of(&copy.file, &own.extent).end - 1;
+                let end = theirs[close..].starts_with('}').then(|| theirs[..close].trim_end().len())?;
+                (end..close, format!("\n{inner}{}\n{to}", reindented(&code, to, &inner)))
+            }
             Side::After => {
                 let end = bytes_of(&copy.file, &own.extent).end;
                 let next =

@@ -16,7 +16,7 @@ use super::{CommitReader, FileChange, Guess, Index, Weights, effect, purpose};
 use crate::edit::{Edit, Revision, State};
 use crate::model::{Finding, Place, token_id};
 use crate::source::Error;
-use crate::syntax::{Codebase, Lowered, Syntax, function_at};
+use crate::syntax::{Codebase, Lowered, Op, Statement, StatementKind, Syntax, function_at};
 
 /// About the most that the signals which are costly to read can add to the log-odds.
 const HOPE: f32 = 0.7;
@@ -184,8 +184,13 @@ impl<'a> Search<'a> {
         let (mut lacking, others): (Vec<_>, Vec<_>) =
             found.into_iter().partition(|it| it.verdict.state == State::Lacks);
         // A file's new import or variable serves other edits, and has no place of its own.
-        let is_at_top = edit.old.is_empty()
-            && revision.new.statements.get(edit.new.start).is_some_and(|it| it.parent.is_none());
+        let declares = |it: &Statement| {
+            let acts =
+                matches!(it.kind, StatementKind::Branch | StatementKind::Loop) || it.head.op == Op::Call;
+            it.parent.is_none() && !acts
+        };
+        let is_at_top =
+            edit.old.is_empty() && revision.new.statements.get(edit.new.start).is_some_and(declares);
         lacking.retain(|it| !is_at_top || it.signals.get(Signal::Declaration) == 0.0);
         if lacking.is_empty() {
             return Vec::new();

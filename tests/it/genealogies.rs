@@ -169,6 +169,19 @@ fn other_fields_that_are_set_in_the_same_way_are_no_late_propagation() {
 }
 
 #[test]
+fn the_same_bare_jump_in_both_copies_is_consistent() {
+    let repo = Repo::new();
+    let jumps = "    while (poll(buffer)) {\n        if (limit)\n            continue;\n        if (drain(buffer)) {\n            \
+                 sync();\n            continue;\n        }\n        wait();\n    }\n    flush";
+    let text = |name: &str| copy(name).replace("    flush", jumps);
+    repo.write("a.c", text("a")).write("b.c", text("b")).release("v1.0");
+    for path in ["a.c", "b.c"] {
+        repo.edit(path, "sync();\n            continue;", "sync();");
+    }
+    assert_eq!(steps(repo.release("v1.1")), ["v1.1 consistent"]);
+}
+
+#[test]
 fn a_small_part_of_a_siblings_earlier_rewrite_is_no_late_propagation() {
     let repo = two_copies();
     let rewrite = "    if (drain(buffer, limit, WAIT) < 0 && errno != EINTR)\n        warn(buffer, errno);\n    sync();\n    flush";

@@ -322,3 +322,36 @@ fn a_new_word_that_stands_near_the_copy_by_chance_does_not_hide_it() {
     let edit = ("wantsStamps(op['insert'], options)", "(op['insert'].stamps ?? options.stamps ?? true)");
     assert_eq!(find("js", &text("insert", ""), edit, &text("replace", ", true")).len(), 1);
 }
+
+#[test]
+fn an_edit_after_a_statements_children_is_found() {
+    let body = "    link->pending = 0;\n";
+    let looped =
+        C.replace(body, "    do {\n        link_poll(link, packet);\n    } while (link->pending > 0);\n");
+    carries("c", &looped, ("pending > 0", "pending > 1"), EditKind::Condition);
+    let timed = "function load(link, packet) {\n  link.open(packet.port, packet.host);\n  setTimeout(() => {\n    \
+                 link.send(packet.body, packet.kind);\n    link.close();\n  }, 100);\n  return link.state;\n}\n";
+    carries("js", timed, ("100", "5000"), EditKind::Value);
+}
+
+#[test]
+fn a_call_that_a_script_gains_is_found() {
+    let script = "server = start(port, host)\nserver.use(parse_body(limit))\nserver.use(serve_files(root))\n\
+                  server.listen(backlog, timeout)\n";
+    let edit = ("server.use(serve", "server.use(check_origin())\nserver.use(serve");
+    assert_eq!(find("py", script, edit, script).len(), 1);
+}
+
+#[test]
+fn an_empty_block_takes_a_patch() {
+    for block in ["{\n        }", "{\n            // Nothing to do.\n        }"] {
+        let original = format!(
+            "class A {{\n    void load(Link link, int length) {{\n        try {{\n            link.await(length, SECONDS);\n        \
+             }} catch (InterruptedException e) {block}\n        link.close(length);\n    }}\n}}\n"
+        );
+        let edit =
+            ("        }\n        link.close", "            link.interrupt();\n        }\n        link.close");
+        let found = find("java", &original, edit, &original);
+        assert_eq!(patched(&original, &found[0]), edited(&original, edit));
+    }
+}
