@@ -66,6 +66,17 @@ fn span<T: Ord>(a: Range<T>, b: Range<T>) -> Range<T> {
     a.start.min(b.start)..a.end.max(b.end)
 }
 
+/// Where an edit would change a statement of the copy, if that is past its head, as the test of a `do` is.
+fn token_past_head(counterpart: &Counterpart<'_>, edit: &Edit, at: usize) -> Option<usize> {
+    let Revision { old, new, alignment, .. } = counterpart.revision;
+    let from = counterpart.alignment.source(at)?;
+    let to = alignment.get(from).filter(|&to| edit.parts.contains(&Part::Changed(from, to)))?;
+    let (before, own) = (&old.statements[from].terms, &counterpart.copy.statements[at]);
+    let same = before.iter().zip(&new.statements[to].terms).take_while(|(a, b)| a.key() == b.key()).count();
+    let place = (own.terms.len() + same.min(before.len().checked_sub(1)?)).checked_sub(before.len())?;
+    Some(own.terms[place].token as usize).filter(|&token| token >= own.tokens.end)
+}
+
 /// The copy's tokens that stand for an edit's place, and the lines that it concerns.
 fn marks(counterpart: &Counterpart<'_>, edit: &Edit, verdict: &Verdict) -> (Vec<Range<usize>>, Range<u32>) {
     let copy = counterpart.copy;
@@ -74,7 +85,11 @@ fn marks(counterpart: &Counterpart<'_>, edit: &Edit, verdict: &Verdict) -> (Vec<
     let Some(site) = verdict.site else { return (Vec::new(), 1..2) };
     let own = &copy.statements[site.statement];
     let (marked, before) = match site.side {
-        Side::At => (verdict.statements.iter().map(|&at| head(at)).collect(), None),
+        Side::At => {
+            let changing =
+                |&at: &usize| token_past_head(counterpart, edit, at).map_or(head(at), |it| it..it + 1);
+            (verdict.statements.iter().map(changing).collect(), None)
+        }
         Side::Before => (vec![head(site.statement)], own.tokens.start.checked_sub(1)),
         Side::Inside | Side::After => {
             let end = if site.side == Side::After { own.extent.end } else { own.tokens.end };
@@ -113,6 +128,9 @@ fn changing_lines(counterpart: &Counterpart<'_>, edit: &Edit, verdict: &Verdict,
     let head = |syntax: &Syntax, at: usize| Lines::of(&syntax.file, &syntax.statements[at].tokens);
     let (old, copy) = (counterpart.revision.old, counterpart.copy);
     let of_statement = |&at: &usize| -> Vec<u32> {
+        if let Some(token) = token_past_head(counterpart, edit, at) {
+            return vec![copy.line(token)];
+        }
         let own = head(copy, at);
         let source = counterpart.alignment.source(at).filter(|from| edit.old.contains(from));
         let Some(model) = source.map(|from| head(old, from)) else { return own.collect() };

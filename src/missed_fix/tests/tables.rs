@@ -332,6 +332,7 @@ fn an_edit_after_a_statements_children_is_found() {
     let timed = "function load(link, packet) {\n  link.open(packet.port, packet.host);\n  setTimeout(() => {\n    \
                  link.send(packet.body, packet.kind);\n    link.close();\n  }, 100);\n  return link.state;\n}\n";
     carries("js", timed, ("100", "5000"), EditKind::Value);
+    assert_eq!(find("js", timed, ("100", "5000"), timed)[0].lacking_lines().collect::<Vec<_>>(), [6]);
 }
 
 #[test]
