@@ -9,6 +9,8 @@ use crate::syntax::{Statement, StatementKind, Syntax, mix};
 const LEAST_LIKENESS: f32 = 0.34;
 /// The most pairs of statements that are compared in one stretch. A larger stretch is left unmatched.
 const MOST_PAIRS: usize = 1 << 18;
+/// The most statements that are lined up on either side of a given pair. The work grows with their square.
+const MOST_AROUND: usize = 128;
 /// What passing over a statement costs an alignment that may stop where it likes.
 const GAP: f32 = 0.18;
 
@@ -81,10 +83,10 @@ impl Alignment {
     /// Lines up the statements of `window` as far as it pays, given one pair that corresponds.
     pub fn around(a: &Syntax, window: Range<usize>, b: &Syntax, anchor: (usize, usize)) -> Self {
         let room = |length: usize| length + length / 2 + 6;
-        let ours: Vec<usize> = (window.start..anchor.0).rev().collect();
+        let ours: Vec<usize> = (window.start..anchor.0).rev().take(MOST_AROUND).collect();
         let theirs: Vec<usize> = (0..anchor.1).rev().take(room(ours.len())).collect();
         let mut pairs = best_pairs(a, &ours, b, &theirs, GAP);
-        let ours: Vec<usize> = (anchor.0 + 1..window.end).collect();
+        let ours: Vec<usize> = (anchor.0 + 1..window.end).take(MOST_AROUND).collect();
         let theirs: Vec<usize> = (anchor.1 + 1..b.statements.len()).take(room(ours.len())).collect();
         pairs.extend(best_pairs(a, &ours, b, &theirs, GAP));
         pairs.push(anchor);

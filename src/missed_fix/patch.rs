@@ -47,11 +47,12 @@ pub fn carry(
         replacements.extend(carrier.merge(&stretch).ok_or(DIFFERS)?);
     }
     replacements.sort_by_key(|it| (it.0.start, it.0.end));
-    let (mut patched, mut done) = (String::new(), 0);
+    let (mut patched, mut done) = (String::with_capacity(text.len() + 256), 0);
+    let has_crlf = memchr::memmem::find(text.as_bytes(), b"\r\n").is_some();
     for (bytes, added) in replacements {
         patched.push_str(text.get(done..bytes.start).filter(|_| bytes.start <= bytes.end).ok_or(DIFFERS)?);
         let added = added.replace("\r\n", "\n");
-        patched.push_str(&if text.contains("\r\n") { added.replace('\n', "\r\n") } else { added });
+        patched.push_str(&if has_crlf { added.replace('\n', "\r\n") } else { added });
         done = bytes.end;
     }
     patched.push_str(&text[done..]);
