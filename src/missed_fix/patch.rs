@@ -203,9 +203,9 @@ impl Carrier<'_> {
                 // An empty block is indented as the edited one, and its closing brace gets a line of its own.
                 let outer = bytes_of(&new.file, &new.statements[first.parent?].tokens).start;
                 let inner = format!("{to}{}", from.strip_prefix(indent(ours, outer))?);
-                let close = bytes_of(&copy.file, &own.extent).end - 1;
-                let end = theirs[close..].starts_with('}').then(|| theirs[..close].trim_end().len())?;
-                (end..close, format!("\n{inner}{}\n{to}", reindented(&code, to, &inner)))
+                let before = theirs[..bytes_of(&copy.file, &own.extent).end].strip_suffix('}')?;
+                let blanks = before.trim_end().len()..before.len();
+                (blanks, format!("\n{inner}{}\n{to}", reindented(&code, to, &inner)))
             }
             Side::After => {
                 let end = bytes_of(&copy.file, &own.extent).end;
